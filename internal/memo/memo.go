@@ -1,0 +1,35 @@
+// Package memo computes each value once, however many goroutines ask for it.
+package memo
+
+import "sync"
+
+// Map caches values by key. The zero Map is ready to use.
+type Map[K comparable, V any] struct {
+	mu    sync.RWMutex
+	cells map[K]*cell[V]
+}
+
+type cell[V any] struct {
+	once  sync.Once
+	value V
+}
+
+// Get returns the value for key, calling compute the first time. compute must not ask for the same key.
+func (m *Map[K, V]) Get(key K, compute func() V) V {
+	m.mu.RLock()
+	c := m.cells[key]
+	m.mu.RUnlock()
+	if c == nil {
+		m.mu.Lock()
+		if c = m.cells[key]; c == nil {
+			if m.cells == nil {
+				m.cells = map[K]*cell[V]{}
+			}
+			c = &cell[V]{}
+			m.cells[key] = c
+		}
+		m.mu.Unlock()
+	}
+	c.once.Do(func() { c.value = compute() })
+	return c.value
+}

@@ -1,0 +1,66 @@
+package tree
+
+import (
+	"path"
+	"slices"
+)
+
+// Status is what version control knows about the checkout. A key names a file, or a directory
+// (without a trailing slash) and all below it.
+type Status struct {
+	Ignored   map[string]bool
+	Untracked map[string]bool
+	// Foreign holds submodules and nested repositories.
+	Foreign map[string]bool
+}
+
+// skipped are directories that tools fill with copies of code.
+var skipped = []string{".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules"}
+
+func covers(set map[string]bool, name string) bool {
+	for ; len(set) > 0 && name != "." && name != "/"; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// Ignored reports whether git ignores name.
+func (t *Tree) Ignored(name string) bool { return covers(t.status.Ignored, name) }
+
+// Writable reports whether a commit to this repository can change name: it is tracked or new, and
+// no link leads to it.
+func (t *Tree) Writable(name string) bool {
+	if _, planned := t.files[name]; planned {
+		return true
+	}
+	if resolved, err := t.Resolve(name); err != nil || resolved != name || Outside(name) {
+		return false
+	}
+	return !t.Ignored(name) && !covers(t.status.Untracked, name) && !covers(t.status.Foreign, name)
+}
+
+// Files lists the files and links below dir in order, leaving out caches and whatever git ignores.
+// It does not follow links.
+func (t *Tree) Files(dir string) []string {
+	var files []string
+	var walk func(dir string)
+	walk = func(dir string) {
+		for _, entry := range t.list(dir) {
+			name := entry.Name
+			if dir != "." {
+				name = dir + "/" + name
+			}
+			switch {
+			case t.status.Ignored[name] || slices.Contains(skipped, entry.Name):
+			case entry.Kind == Dir:
+				walk(name)
+			default:
+				files = append(files, name)
+			}
+		}
+	}
+	walk(dir)
+	return files
+}

@@ -2,8 +2,8 @@
 //
 // A sandbox needs no credentials, and sees none of the user's. Every AWS endpoint, and the proxy for every
 // other address, is one server on loopback: it serves S3 and refuses to forward anything. So the HCL of a
-// case holds no test settings. Old releases of Terragrunt and Terraform ignore the endpoints, so only the
-// OpenTofu toolchain is given S3.
+// case holds no test settings. Only the OpenTofu toolchain is given S3: Terragrunt 0.67 ignores the
+// endpoints, and the proxy refused the requests of Terraform 1.11.
 //
 // Sandboxes share nothing, so their tests can be parallel. A missing tool fails the test, and never skips it.
 // Tests that use this package carry the build tag e2e.

@@ -44,7 +44,7 @@ func New(t testing.TB, c *fixture.Case, toolchain Toolchain) *Sandbox {
 		t.Fatalf("the %s toolchain found the wrong generation of Terragrunt: run `make tools`, and keep versions before 0.73 off PATH", toolchain.Name)
 	}
 	if toolchain != Tofu && len(buckets) > 0 {
-		t.Fatalf("give the %s toolchain local state only: older tools ignore the endpoint of the S3 server", toolchain.Name)
+		t.Fatalf("give the %s toolchain local state only: it cannot be relied on to address the sandbox's S3 server", toolchain.Name)
 	}
 	return s
 }

@@ -20,7 +20,7 @@ type Result struct {
 var ErrNoJSON = errors.New("the command printed no JSON document of the expected form")
 
 // JSON picks Terraform's document out of whatever hooks and run_cmd printed around it: the last top-level
-// object whose fields satisfy accept.
+// object whose fields satisfy accept, and an empty one only if there is no other.
 func (r Result) JSON(accept func(fields map[string]json.RawMessage) bool) ([]byte, error) {
 	var found []byte
 	for rest := r.Stdout; ; {
@@ -36,7 +36,7 @@ func (r Result) JSON(accept func(fields map[string]json.RawMessage) bool) ([]byt
 			rest = rest[max(1, validPrefix(rest, err)):]
 			continue
 		}
-		if accept(fields) {
+		if accept(fields) && (found == nil || len(fields) > 0) {
 			found = rest[:decoder.InputOffset()]
 		}
 		rest = rest[decoder.InputOffset():]

@@ -1,0 +1,29 @@
+package diff
+
+import (
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/term"
+)
+
+// Colour paints a patch for a person to read. The result is no longer a patch: control characters
+// are spelled out, so that a file's content cannot drive the terminal.
+func Colour(patch string, palette term.Palette) string {
+	var text strings.Builder
+	inHunk := false
+	for line := range strings.Lines(patch) {
+		line = term.SafeText(strings.TrimRight(line, "\r\n"))
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			inHunk, line = true, palette.Cyan(line)
+		case !inHunk || strings.HasPrefix(line, "diff "):
+			inHunk, line = false, palette.Bold(line)
+		case strings.HasPrefix(line, "+"):
+			line = palette.Green(line)
+		case strings.HasPrefix(line, "-"):
+			line = palette.Red(line)
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String()
+}

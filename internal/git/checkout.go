@@ -1,0 +1,149 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/term"
+	"github.com/tfrewire/tfrewire/internal/tree"
+)
+
+// Checkout is a work tree, or a directory outside git, as it was when it was opened. After a
+// delivery, open it again.
+type Checkout struct {
+	// Root is the absolute path of the work tree.
+	Root string
+	// Dir is the directory that was opened, relative to Root, with forward slashes.
+	Dir  string
+	Tree *tree.Tree
+	// Warnings are what a reader of the tree should know about it.
+	Warnings diag.List
+
+	place  place
+	status status
+}
+
+// Open views the checkout that holds dir. It changes nothing, and works on a dirty tree.
+func Open(ctx context.Context, dir string) (*Checkout, error) {
+	where, err := locate(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkout{Root: where.root, Dir: where.scope, place: where}
+	if c.InGit() {
+		if c.status, err = readStatus(ctx, where); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.requireAllCode(); err != nil {
+		return nil, err
+	}
+	if where.disowned {
+		c.Warnings = append(c.Warnings, diag.Warnf("ignored-directory", "Git ignores this directory",
+			"%s is read on its own, as a directory outside git.", dir))
+	}
+	if exists(where.journalPath()) {
+		c.Warnings = append(c.Warnings, errUnfinished.With(diag.Warning))
+	}
+	c.Tree, err = tree.Open(c.Root, c.status.Status)
+	return c, err
+}
+
+// OpenInPlace is Open for a plan that will not be committed. Its tree lets untracked files be
+// changed, since an earlier run in place leaves the files that it created untracked.
+func OpenInPlace(ctx context.Context, dir string) (*Checkout, error) {
+	c, err := Open(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	c.Tree, err = tree.Open(c.Root, tree.Status{Ignored: c.status.Ignored, Foreign: c.status.Foreign})
+	return c, err
+}
+
+// InGit reports whether the directory belongs to a repository.
+func (c *Checkout) InGit() bool { return c.place.gitDir != "" }
+
+// GitDir is the absolute path of this work tree's git directory, or "" outside git.
+func (c *Checkout) GitDir() string { return c.place.gitDir }
+
+// Branch is the current branch, or "" on a detached HEAD and outside git.
+func (c *Checkout) Branch() string { return c.status.branch }
+
+// Head is the hash of the current commit, or "" when there is none.
+func (c *Checkout) Head() string { return c.status.head }
+
+// Dirty lists the tracked files that have uncommitted changes, staged or not.
+func (c *Checkout) Dirty() []string { return slices.Clone(c.status.dirty) }
+
+// operations names what git is in the middle of, by the file that marks it.
+var operations = []struct{ marker, name, remedy string }{
+	{"rebase-merge", "rebase", "git rebase --abort"},
+	{"rebase-apply/applying", "patch series", "git am --abort"},
+	{"rebase-apply", "rebase", "git rebase --abort"},
+	{"MERGE_HEAD", "merge", "git merge --abort"},
+	{"CHERRY_PICK_HEAD", "cherry-pick", "git cherry-pick --abort"},
+	{"REVERT_HEAD", "revert", "git revert --abort"},
+	{"sequencer", "cherry-pick or revert", "git cherry-pick --quit"},
+	{"BISECT_LOG", "bisect", "git bisect reset"},
+}
+
+// RequireClean gives the reason why no commit can be made here, or nil. It changes nothing.
+func (c *Checkout) RequireClean() error {
+	if !c.InGit() {
+		return diag.Errorf("not-a-repository", "Not a git repository",
+			"No repository tracks %s, so there is nothing to commit to. Pass --no-commit to edit the files in place.", c.Root)
+	}
+	for _, operation := range operations {
+		if exists(filepath.Join(c.place.gitDir, operation.marker)) {
+			return diag.Errorf("operation-in-progress", "A "+operation.name+" is in progress",
+				"Finish it, or run `%s`, and then run tfrewire again.", operation.remedy)
+		}
+	}
+	switch {
+	case c.status.head == "":
+		return diag.Errorf("no-commits", "The branch has no commit yet", "Commit the files first, or pass --no-commit to edit them in place.")
+	case len(c.status.dirty) > 0:
+		return uncommitted(c.status.dirty)
+	}
+	return requireSHA1(c.status.head)
+}
+
+func uncommitted(names []string) error {
+	return diag.Errorf("uncommitted-changes", "Tracked files have uncommitted changes",
+		"%s\nCommit or stash them, or pass --no-commit to edit the files in place.", listed(names))
+}
+
+var codeSuffixes = []string{".tf", ".tf.json", ".tofu", ".tofu.json", ".hcl", ".hcl.json", ".tfvars", ".tfvars.json"}
+
+// requireAllCode refuses a sparse checkout that could hide a caller or a reader of a state.
+func (c *Checkout) requireAllCode() error {
+	hidden := slices.DeleteFunc(slices.Clone(c.status.hidden), func(name string) bool {
+		return !slices.ContainsFunc(codeSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+	})
+	if len(hidden) == 0 {
+		return nil
+	}
+	return sparse(hidden, "A module's callers can be anywhere, so tfrewire must read them all.")
+}
+
+func sparse(hidden []string, why string) error {
+	return diag.Errorf("sparse-checkout", "The sparse checkout hides files that are needed",
+		"%s\n%s Add their directories with `git sparse-checkout add`, or run `git sparse-checkout disable`.", listed(hidden), why)
+}
+
+// listed gives the first few names, one to a line.
+func listed(names []string) string {
+	const most = 20
+	var text strings.Builder
+	for _, name := range names[:min(most, len(names))] {
+		fmt.Fprintf(&text, "  %s\n", term.Safe(name))
+	}
+	if len(names) > most {
+		fmt.Fprintf(&text, "  and %d more\n", len(names)-most)
+	}
+	return text.String()
+}

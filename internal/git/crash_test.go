@@ -1,0 +1,5 @@
+package git_test
+
+const childDir = "TFREWIRE_TEST_DIR"
+
+func runChild() {}

@@ -1,0 +1,126 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/inplace"
+)
+
+func (d *delivery) onBranch(ctx context.Context) error {
+	if _, err := d.Options.Branch.usable(); err != nil {
+		return err
+	}
+	if err := d.RequireClean(); err != nil || d.plan.Empty() {
+		return err
+	}
+	s, err := d.series(ctx)
+	if err != nil || len(s.steps) == 0 {
+		return err
+	}
+	m, err := d.move(ctx, s)
+	if err != nil {
+		return err
+	}
+	by, err := s.repo.authorship(ctx, d.Command)
+	if err != nil {
+		return err
+	}
+	d.result.Branch, d.result.Reused, d.result.Switched = m.Branch, m.Tip != "", m.Checkout && m.Branch != m.FromBranch
+	switch {
+	case d.DryRun:
+		d.result.Commits = s.titles()
+		d.result.Diff, err = s.diff(ctx, "")
+		return err
+	case d.result.Reused:
+		d.result.Commits, err = s.history(ctx, m.Tip)
+	default:
+		d.result.Commits, err = s.commit(ctx, by)
+	}
+	if err != nil {
+		return err
+	}
+	m.Tip = d.result.Commits[len(d.result.Commits)-1].Hash
+	return d.perform(ctx, &journal{Edit: inplace.Edit{Copies: d.result.Copies}, Move: m})
+}
+
+// series builds the plan's trees, and refuses what a commit or the switch to it would harm.
+func (d *delivery) series(ctx context.Context) (*series, error) {
+	s, err := newSeries(ctx, d.place.repo(), d.Head())
+	if err != nil {
+		return nil, err
+	}
+	conv, err := d.converter(ctx, s.config, s.draft.base, d.plan.Steps)
+	if err != nil {
+		return nil, err
+	}
+	s.stored = conv.stored
+	if err := s.build(d.plan.Steps); err != nil {
+		return nil, err
+	}
+	outcomes := s.outcomes()
+	for _, o := range outcomes {
+		if err := cmp.Or(conv.check(o), d.checkUnwatched(o, conv), d.checkVacant(o, s.draft.base)); err != nil {
+			return nil, err
+		}
+	}
+	return s, d.record(outcomes, s.ledger)
+}
+
+// checkUnwatched keeps out of a commit the local changes that `git status` was told not to show.
+func (d *delivery) checkUnwatched(o outcome, conv *converter) error {
+	if !d.status.unwatched[o.origin] {
+		return nil
+	}
+	committed := conv.base.at(o.origin)
+	content, err := d.disk.Read(o.origin)
+	if err != nil {
+		return err
+	}
+	if content == nil || blobHash(conv.stored(o.origin, version{o.origin, committed.mode, content.Data})) != committed.hash {
+		return uncommitted([]string{o.origin})
+	}
+	return nil
+}
+
+// checkVacant refuses to put a file where an untracked or ignored one is, or behind one.
+func (d *delivery) checkVacant(o outcome, base listing) error {
+	if o.path == "" || base.mode(o.path) != filemode.Empty {
+		return nil
+	}
+	if blocker := d.disk.Blocker(o.path); blocker != "" {
+		return inplace.Blocked(o.path, blocker)
+	}
+	if d.disk.Lstat(o.path) != nil {
+		return occupied(o.path)
+	}
+	for dir := path.Dir(o.path); dir != "."; dir = path.Dir(dir) {
+		if d.status.Foreign[dir] {
+			return occupied(o.path)
+		}
+	}
+	return nil
+}
+
+// move decides where the commits go. Its tip is set when they are there already.
+func (d *delivery) move(ctx context.Context, s *series) (*move, error) {
+	m := &move{Base: d.Head(), FromBranch: d.Checkout.Branch(), Checkout: true}
+	var err error
+	if m.Branch, err = d.Options.Branch.usable(); err == nil && m.Branch != m.FromBranch {
+		m.Branch, m.Tip, err = s.chooseBranch(ctx, d.Options.Branch, reservedBy(d.releases, d.place.commonDir), func(r ref) bool { return d.NoSwitch || !r.checkedOut })
+		m.Create, m.Checkout = m.Tip == "", !d.NoSwitch
+	}
+	if err != nil {
+		return nil, err
+	}
+	if lock := filepath.Join(d.place.gitDir, "index.lock"); m.Checkout && !vanishes(ctx, lock) {
+		return nil, diag.Errorf("git-busy", "Another git process is at work",
+			"%s exists. Wait for that process to end; if there is none, delete the file.", lock)
+	}
+	return m, nil
+}

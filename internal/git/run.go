@@ -1,0 +1,134 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// repository runs git in one directory.
+type repository struct {
+	dir string
+	env []string
+	// journal, when set, makes every command run to its end. See shield.
+	journal *os.File
+}
+
+// hookVariables tie git to one repository. A hook has them set, and they would override the directory.
+var hookVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE",
+	"GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
+}
+
+// failure is a git command that ran and did not succeed.
+type failure struct {
+	command string
+	code    int
+	stderr  string
+}
+
+func (f *failure) Error() string {
+	return fmt.Sprintf("git %s failed: %s", f.command, cmp.Or(f.stderr, fmt.Sprintf("exit status %d", f.code)))
+}
+
+// answeredNo reports whether err is the exit status by which a git query says no.
+func answeredNo(err error) bool {
+	failed, ok := errors.AsType[*failure](err)
+	return ok && failed.code == 1
+}
+
+func (r repository) with(env ...string) repository {
+	r.env = slices.Concat(r.env, env)
+	return r
+}
+
+// run gives a command's output, less its final newline.
+func (r repository) run(ctx context.Context, args ...string) (string, error) {
+	out, err := r.feed(ctx, nil, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// feed runs a command on an input, and gives its output untouched.
+func (r repository) feed(ctx context.Context, input []byte, args ...string) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	cmd := r.command(ctx, args)
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if input != nil {
+		cmd.Stdin = bytes.NewReader(input)
+	}
+	err := cmd.Run()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = cmp.Or[error](ctx.Err(), &failure{args[0], exit.ExitCode(), strings.TrimSpace(stderr.String())})
+	} else if errors.Is(err, exec.ErrWaitDelay) {
+		// git succeeded, and a daemon that it started still holds its pipes.
+		err = nil
+	}
+	return stdout.Bytes(), err
+}
+
+func (r repository) command(ctx context.Context, args []string) *exec.Cmd {
+	options := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "submodule.recurse=false"}
+	if r.journal != nil {
+		// A file system monitor would outlive the command, and keep the journal locked.
+		ctx, options = context.WithoutCancel(ctx), append(options, "-c", "core.fsmonitor=")
+	}
+	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
+	cmd.Dir, cmd.WaitDelay = r.dir, 10*time.Second
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(hookVariables, name)
+	})
+	// With no protocol allowed, a partial clone cannot fetch what it lacks.
+	cmd.Env = slices.Concat(inherited, []string{"LANGUAGE=en", "GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL="}, r.env)
+	if r.journal != nil {
+		shield(cmd, r.journal)
+	}
+	return cmd
+}
+
+// records splits the output of a command run with -z.
+func records(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
+
+// terminated is the inverse of records.
+func terminated(items []string) []byte {
+	var input bytes.Buffer
+	for _, item := range items {
+		input.WriteString(item + "\x00")
+	}
+	return input.Bytes()
+}
+
+// settings is a repository's configuration, with includes resolved.
+type settings map[string]string
+
+func (r repository) settings(ctx context.Context) (settings, error) {
+	out, err := r.run(ctx, "config", "--list", "-z")
+	all := settings{}
+	for _, record := range records(out) {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		all[key] = value
+	}
+	return all, err
+}
+
+func (s settings) on(key string) bool {
+	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(s[key]))
+}

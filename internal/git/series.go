@@ -1,0 +1,120 @@
+package git
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
+	"github.com/tfrewire/tfrewire/internal/diff"
+	"github.com/tfrewire/tfrewire/internal/plan"
+)
+
+// series is a plan as trees on top of a commit. Nothing of it is in the repository until commit.
+type series struct {
+	repo   repository
+	config settings
+	base   string
+	draft  *draft
+	ledger *ledger
+	// steps leaves out those that change nothing.
+	steps []builtStep
+	// stored turns a file's planned content into what its blob holds.
+	stored func(name string, file version) []byte
+}
+
+type builtStep struct {
+	title, body string
+	tree        plumbing.Hash
+}
+
+func newSeries(ctx context.Context, repo repository, base string) (*series, error) {
+	config, err := repo.settings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	files, err := repo.list(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	return &series{
+		repo: repo, config: config, base: base, draft: newDraft(files), ledger: newLedger(files.mode),
+		stored: func(_ string, file version) []byte { return file.data },
+	}, nil
+}
+
+func (s *series) build(steps []plan.Step) error {
+	start, err := s.draft.tree(".")
+	if err != nil {
+		return err
+	}
+	previous := start
+	for _, step := range steps {
+		root, err := s.buildStep(step)
+		if err != nil {
+			return err
+		}
+		if root != previous {
+			s.steps, previous = append(s.steps, builtStep{step.Title, step.Body, root}), root
+		}
+	}
+	if previous == start {
+		s.steps = nil
+	}
+	return nil
+}
+
+func (s *series) buildStep(step plan.Step) (plumbing.Hash, error) {
+	touched, err := s.ledger.apply(step.Changes)
+	if err != nil {
+		return plumbing.ZeroHash, err
+	}
+	entries := make(map[string]entry, len(touched))
+	for name, file := range touched {
+		hash := s.draft.base.at(file.origin).hash
+		if file.data != nil {
+			if hash, err = s.draft.blob(s.stored(name, file)); err != nil {
+				return hash, err
+			}
+		}
+		entries[name] = entry{file.mode, hash}
+	}
+	return s.draft.update(entries)
+}
+
+// result is the hash of the last tree.
+func (s *series) result() string { return s.steps[len(s.steps)-1].tree.String() }
+
+// outcomes leaves out the files that end as they began.
+func (s *series) outcomes() []outcome {
+	return slices.DeleteFunc(s.ledger.net(), func(o outcome) bool {
+		return o.path == o.origin && s.draft.dirs.at(o.path) == s.draft.base.at(o.path)
+	})
+}
+
+// diff renders the net change, from blob to blob.
+func (s *series) diff(ctx context.Context, prefix string) (string, error) {
+	outcomes := s.outcomes()
+	files := make([]diff.File, len(outcomes))
+	var wanted []plumbing.Hash
+	var sides []*diff.Side
+	for i, o := range outcomes {
+		old := s.draft.base.at(o.origin)
+		files[i] = diff.File{Old: diff.Side{Path: o.origin, Mode: old.mode}, New: diff.Side{Path: o.path, Mode: o.mode}}
+		if o.data != nil {
+			files[i].New.Data = s.stored(o.path, o.version)
+		}
+		if old.mode != filemode.Empty && (o.data != nil || o.path == "") {
+			wanted, sides = append(wanted, old.hash), append(sides, &files[i].Old)
+		}
+	}
+	contents, err := s.repo.read(ctx, wanted)
+	if err != nil {
+		return "", err
+	}
+	for i, side := range sides {
+		side.Data = contents[i]
+	}
+	return diff.Unified(files, prefix)
+}

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/git"
+	"github.com/tfrewire/tfrewire/internal/term"
+)
+
+// mostCopies is how many copied files are named.
+const mostCopies = 10
+
+// report says what happened, or what would.
+func (done delivered) report(out io.Writer, checkout *git.Checkout) {
+	var text strings.Builder
+	for _, release := range done.Releases {
+		done.reportRelease(&text, release)
+	}
+	text.WriteString(done.headline(checkout) + "\n")
+	done.reportCommits(&text, done.Commits)
+	done.reportCopies(&text)
+	done.reportPushes(&text)
+	_, _ = io.WriteString(out, text.String())
+	printDiagnostics(out, done.Warnings)
+}
+
+func (done delivered) tense(past, conditional string) string {
+	if done.DryRun {
+		return conditional
+	}
+	return past
+}
+
+func (done delivered) headline(checkout *git.Checkout) string {
+	files, branch := term.Count(len(done.Files), "file"), term.Safe(done.Branch)
+	switch {
+	case len(done.Files) == 0:
+		return "Nothing to change."
+	case done.Branch == "":
+		return fmt.Sprintf("%s %s in place.", done.tense("Changed", "Would change"), files)
+	}
+	line := fmt.Sprintf("%s %s in %s on %s", done.tense("Changed", "Would change"), files, term.Count(len(done.Commits), "commit"), branch)
+	if done.Reused {
+		line = fmt.Sprintf("The branch %s holds this change to %s already", branch, files)
+	}
+	switch {
+	case done.Switched:
+		line += done.tense(". Switched to it", ". Would switch to it")
+	case done.Branch != checkout.Branch():
+		line += done.tense(". Stayed on ", ". Would stay on ") + term.Safe(cmp.Or(checkout.Branch(), "the detached HEAD"))
+	}
+	return line + "."
+}
+
+func (done delivered) reportCommits(text *strings.Builder, commits []git.Commit) {
+	for _, commit := range commits {
+		fmt.Fprintf(text, "  %s%s\n", done.tense(fmt.Sprintf("%.8s ", commit.Hash), ""), term.Safe(commit.Title))
+	}
+}
+
+func (done delivered) reportCopies(text *strings.Builder) {
+	if len(done.Copies) == 0 {
+		return
+	}
+	fmt.Fprintf(text, "%s %s that git does not track, keeping each original:\n", done.tense("Copied", "Would copy"), term.Count(len(done.Copies), "file"))
+	for _, c := range done.Copies[:min(mostCopies, len(done.Copies))] {
+		fmt.Fprintf(text, "  %s -> %s\n", term.Safe(c.From), term.Safe(c.To))
+	}
+	if more := len(done.Copies) - mostCopies; more > 0 {
+		fmt.Fprintf(text, "  and %d more\n", more)
+	}
+}
+
+func (done delivered) reportRelease(text *strings.Builder, release *git.Release) {
+	if len(release.Commits) == 0 {
+		return
+	}
+	verb := done.tense("made", "would make")
+	if release.Reused {
+		verb = "found"
+	}
+	fmt.Fprintf(text, "In %s, %s %s on top of %.8s, as %s.\n", term.Safe(release.Dir), verb,
+		term.Count(len(release.Commits), "commit"), release.Base, term.Safe(strings.Join(refsOf(release), " and ")))
+	done.reportCommits(text, release.Commits)
+}
+
+func refsOf(release *git.Release) []string {
+	return slices.DeleteFunc([]string{release.Branch, release.Tag}, func(name string) bool { return name == "" })
+}
+
+// reportPushes puts the modules first: a unit that names an unpushed ref cannot be initialised.
+func (done delivered) reportPushes(text *strings.Builder) {
+	var pushes []string
+	for _, release := range done.Releases {
+		if refs := refsOf(release); len(refs) > 0 {
+			pushes = append(pushes, term.Command(append([]string{"git", "-C", release.Dir, "push", "origin"}, refs...)...))
+		}
+	}
+	if done.DryRun || len(pushes) == 0 {
+		return
+	}
+	if done.Branch != "" {
+		pushes = append(pushes, term.Command("git", "push", "origin", done.Branch))
+	}
+	fmt.Fprintf(text, "Nothing was pushed. Push in this order:\n  %s\n", strings.Join(pushes, "\n  "))
+}

@@ -1,0 +1,177 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+func (e *evaluator) call(call *hclsyntax.FunctionCallExpr) (cty.Value, error) {
+	name := strings.TrimPrefix(call.Name, "core::")
+	if name == "try" || name == "can" {
+		return e.guarded(name, call.Args)
+	}
+	args, err := e.all(call.Args...)
+	if err != nil {
+		return Null, err
+	}
+	if last := len(args) - 1; call.ExpandFinal && last >= 0 {
+		if !Countable(args[last]) {
+			return e.derive(name+"...", args...), nil
+		}
+		args = append(args[:last], args[last].AsValueSlice()...)
+	}
+	result, err := e.scope.Function(call, args)
+	if errors.Is(err, ErrNoFunction) {
+		result, err = Call(name, args...)
+	}
+	if err != nil {
+		return Null, fmt.Errorf("%s: %w", name, err)
+	}
+	if IsSymbol(result) {
+		e.doubts++
+	}
+	return result, nil
+}
+
+// guarded is try or can. Where an operation on a symbol might have failed, the outcome is unknown.
+func (e *evaluator) guarded(name string, args []hclsyntax.Expression) (cty.Value, error) {
+	var candidates []cty.Value
+	err := errors.New("try needs an argument")
+	for _, arg := range args {
+		doubts := e.doubts
+		var value cty.Value
+		if value, err = e.attempt(arg); err != nil {
+			continue
+		}
+		if candidates = append(candidates, value); e.doubts == doubts {
+			if len(candidates) > 1 {
+				break
+			}
+			if name == "can" {
+				return cty.True, nil
+			}
+			return value, nil
+		}
+	}
+	switch {
+	case len(candidates) > 0:
+		return e.derive(name, candidates...), nil
+	case name == "can":
+		return cty.False, nil
+	}
+	return Null, err
+}
+
+// Call calls a function of Terraform's library that reads no file. One that the library lacks gives a symbol.
+func Call(name string, args ...cty.Value) (cty.Value, error) {
+	if name == "lookup" && len(args) >= 2 {
+		return lookup(args)
+	}
+	known := Known(cty.TupleVal(args))
+	if name == "merge" && !known {
+		return Merge(args...), nil
+	}
+	fn, ok := library[name]
+	if !ok || !known && !carriesSymbols(name, args) {
+		return Derive(name, args...), nil
+	}
+	result, err := callLibrary(fn, args)
+	if err != nil && !known {
+		return Derive(name, args...), nil
+	}
+	return result, err
+}
+
+func lookup(args []cty.Value) (cty.Value, error) {
+	doubts := 0
+	element, err := index(args[0], args[1], &doubts)
+	switch {
+	case doubts > 0:
+		return Derive("lookup", append([]cty.Value{element}, args[2:]...)...), nil
+	case err != nil && len(args) == 3 && IsMapping(args[0]):
+		return args[2], nil
+	}
+	return element, err
+}
+
+// carriesSymbols reports whether a function moves these arguments' symbols around without looking into them.
+func carriesSymbols(name string, args []cty.Value) bool {
+	if len(args) == 0 {
+		return false
+	}
+	switch name {
+	case "sensitive", "nonsensitive", "tostring":
+		return true
+	case "format":
+		text, _ := String(args[0])
+		return KnownText(text) && !strings.Contains(strings.NewReplacer("%s", "", "%v", "", "%%", "").Replace(text), "%")
+	case "join":
+		return !slices.ContainsFunc(args[1:], opaque)
+	case "length":
+		return Countable(args[0])
+	case "zipmap":
+		return Known(args[0]) && !slices.ContainsFunc(args, opaque)
+	case "concat", "values", "keys", "tolist", "tomap", "element", "slice", "reverse", "one", "coalescelist", "chunklist",
+		"jsonencode", "jsondecode", "yamlencode", "yamldecode":
+		return !slices.ContainsFunc(args, opaque)
+	}
+	return false
+}
+
+// callLibrary converts the arguments as HCL would, and calls fn.
+func callLibrary(fn function.Function, args []cty.Value) (cty.Value, error) {
+	params, variadic := fn.Params(), fn.VarParam()
+	converted := make([]cty.Value, len(args))
+	for i, arg := range args {
+		param := variadic
+		if i < len(params) {
+			param = &params[i]
+		}
+		if param == nil {
+			return Null, errors.New("too many arguments")
+		}
+		var err error
+		if converted[i], err = convert.Convert(arg, param.Type); err != nil {
+			return Null, fmt.Errorf("argument %d: %w", i+1, err)
+		}
+	}
+	result, err := fn.Call(converted)
+	var panicked function.PanicError
+	if errors.As(err, &panicked) {
+		return Null, errors.New("the arguments are not valid")
+	}
+	if err != nil {
+		return Null, err
+	}
+	if !result.IsWhollyKnown() {
+		// The library gives up on a null of no type.
+		return Derive("null argument", args...), nil
+	}
+	return result, nil
+}
+
+// ReturnType asks the library what a function returns for arguments of these types.
+func ReturnType(name string, types []cty.Type) (cty.Type, bool) {
+	fn, ok := library[name]
+	if !ok {
+		return cty.NilType, false
+	}
+	args := make([]cty.Value, len(types))
+	for i, kind := range types {
+		args[i] = cty.UnknownVal(kind)
+		if params := fn.Params(); i < len(params) {
+			if converted, err := convert.Convert(args[i], params[i].Type); err == nil {
+				args[i] = converted
+			}
+		}
+	}
+	result, err := fn.ReturnTypeForValues(args)
+	return result, err == nil && !result.HasDynamicTypes()
+}

@@ -1,0 +1,130 @@
+package eval
+
+import (
+	"encoding/base64"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tree"
+)
+
+// Files serves Terraform's file functions from a tree, which may hold changes that the disk does not.
+type Files struct {
+	Tree *tree.Tree
+	// Dir is where relative paths start.
+	Dir string
+}
+
+// ReadsFile reports whether a function's first argument is a path that it reads.
+func ReadsFile(name string) bool { return strings.HasPrefix(name, "file") || name == "templatefile" }
+
+// Function calls a file function, and returns ErrNoFunction for any other.
+func (f Files) Function(name string, args []cty.Value) (cty.Value, error) {
+	if len(args) == 0 || !ReadsFile(name) && name != "abspath" {
+		return Null, ErrNoFunction
+	}
+	if !Known(args[0]) || name == "fileset" && !Known(args[len(args)-1]) {
+		return Derive(name, args...), nil
+	}
+	path := f.Tree.Join(f.Dir, Text(args[0]))
+	switch name {
+	case "abspath":
+		return cty.StringVal(f.Tree.Abs(path)), nil
+	case "fileexists":
+		return cty.BoolVal(f.Tree.Stat(path) == tree.File), nil
+	case "fileset":
+		return f.set(path, Text(args[len(args)-1])), nil
+	}
+	data, err := f.Tree.Read(path)
+	if err != nil {
+		return Null, err
+	}
+	switch name {
+	case "file":
+		return cty.StringVal(string(data)), nil
+	case "filebase64":
+		return cty.StringVal(base64.StdEncoding.EncodeToString(data)), nil
+	case "templatefile":
+		return f.template(path, data, args[len(args)-1])
+	}
+	return Call(strings.TrimPrefix(name, "file"), cty.StringVal(string(data)))
+}
+
+func (f Files) set(dir, pattern string) cty.Value {
+	base, rest := doublestar.SplitPattern(pattern)
+	deep := strings.Contains(rest, "/") || strings.Contains(rest, "**")
+	var found []cty.Value
+	var walk func(below string, prefix string)
+	walk = func(below, prefix string) {
+		for _, entry := range f.Tree.List(below) {
+			name := f.Tree.Join(below, entry.Name)
+			if entry.Kind == tree.Dir && deep && !slices.Contains([]string{".git", ".terraform", ".terragrunt-cache"}, entry.Name) {
+				walk(name, prefix+entry.Name+"/")
+			} else if matched, _ := doublestar.Match(rest, prefix+entry.Name); matched && f.Tree.Stat(name) == tree.File {
+				found = append(found, cty.StringVal(tree.Rel(dir, name)))
+			}
+		}
+	}
+	if walk(f.Tree.Join(dir, base), ""); len(found) == 0 {
+		return cty.SetValEmpty(cty.String)
+	}
+	return cty.SetVal(found)
+}
+
+func (f Files) template(path string, src []byte, variables cty.Value) (cty.Value, error) {
+	expr, err := syntax.ParseTemplate(path, src)
+	if err != nil {
+		return Null, err
+	}
+	e := evaluator{scope: templateScope{f, variables}, guards: 1}
+	return e.eval(expr)
+}
+
+type templateScope struct {
+	files     Files
+	variables cty.Value
+}
+
+func (s templateScope) Variable(traversal hcl.Traversal) (cty.Value, int, error) {
+	value, err := index(s.variables, cty.StringVal(traversal.RootName()), nil)
+	return value, 1, err
+}
+
+func (s templateScope) Function(call *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Value, error) {
+	if call.Name == "templatefile" {
+		// A template that renders templates may render itself.
+		return Derive(call.Name, args...), nil
+	}
+	return s.files.Function(call.Name, args)
+}
+
+func (templateScope) Failed(diag.Diagnostic) {}
+
+// Constant evaluates an expression that may refer to nothing, as in a tfvars file.
+func Constant(expr hclsyntax.Expression) (cty.Value, error) {
+	e := evaluator{scope: constantScope{}, guards: 1}
+	return e.eval(expr)
+}
+
+type constantScope struct{}
+
+func (constantScope) Variable(traversal hcl.Traversal) (cty.Value, int, error) {
+	if name := traversal.RootName(); !KnownText(name) {
+		return cty.StringVal(name), 1, nil
+	}
+	return Null, 0, fmt.Errorf("%s cannot be used here", traversal.RootName())
+}
+
+func (constantScope) Function(*hclsyntax.FunctionCallExpr, []cty.Value) (cty.Value, error) {
+	return Null, ErrNoFunction
+}
+
+func (constantScope) Failed(diag.Diagnostic) {}

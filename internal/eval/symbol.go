@@ -1,0 +1,136 @@
+package eval
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// fence opens and closes a symbol. It is a letter, so generated code that holds a symbol still parses.
+const fence = "\ua66e"
+
+const symbolLength = 2*len(fence) + 20
+
+var symbolPattern = regexp.MustCompile(fence + "[0-9a-f]{20}" + fence)
+
+// provenance is what a symbol remembers.
+type provenance struct {
+	origins []string
+	// speculative marks a value that something unreadable may set, or may not.
+	speculative bool
+}
+
+// symbols interns provenance. A symbol's text is a hash of its meaning, so the table never disagrees with itself.
+var symbols sync.Map
+
+func intern(meaning string, from provenance) cty.Value {
+	sum := sha256.Sum256([]byte(meaning))
+	text := fence + hex.EncodeToString(sum[:10]) + fence
+	symbols.LoadOrStore(text, from)
+	return cty.StringVal(text)
+}
+
+// Unknown makes the symbol for origin, which names the value to a person. Two origins that read
+// alike and may differ are told apart by identity.
+func Unknown(origin string, identity ...string) cty.Value {
+	return intern(origin+"\x00"+strings.Join(identity, "\x00"), provenance{origins: []string{origin}})
+}
+
+// Derive makes the symbol for the result of an operation on values of which some are unknown.
+func Derive(operation string, operands ...cty.Value) cty.Value {
+	return derive(operation, false, operands)
+}
+
+// Speculate is Derive for a value that an unknown may or may not provide.
+func Speculate(operation string, operands ...cty.Value) cty.Value {
+	return derive("maybe "+operation, true, operands)
+}
+
+func derive(operation string, speculative bool, operands []cty.Value) cty.Value {
+	meaning := operation + Fingerprint(operands...)
+	from := provenanceOf(meaning)
+	from.speculative = from.speculative || speculative
+	if len(from.origins) == 0 {
+		return Unknown(operation+"()", meaning)
+	}
+	return intern(meaning, from)
+}
+
+func provenanceOf(text string) provenance {
+	var all provenance
+	for _, symbol := range symbolPattern.FindAllString(text, -1) {
+		stored, _ := symbols.Load(symbol)
+		from, _ := stored.(provenance)
+		all.origins = append(all.origins, from.origins...)
+		all.speculative = all.speculative || from.speculative
+	}
+	slices.Sort(all.origins)
+	all.origins = slices.Compact(all.origins)
+	return all
+}
+
+// IsSymbol reports whether nothing at all is known of value, not even its type.
+func IsSymbol(value cty.Value) bool {
+	text, ok := String(value)
+	return ok && len(text) == symbolLength && strings.HasPrefix(text, fence) && strings.HasSuffix(text, fence)
+}
+
+// IsSpeculative reports whether value is a symbol made by Speculate, or from one.
+func IsSpeculative(value cty.Value) bool {
+	return IsSymbol(value) && provenanceOf(value.AsString()).speculative
+}
+
+// KnownText reports whether text holds no symbol.
+func KnownText(text string) bool { return !strings.Contains(text, fence) }
+
+// Known reports whether value holds no symbol, at any depth.
+func Known(value cty.Value) bool {
+	if text, ok := String(value); ok {
+		return KnownText(text)
+	}
+	if value.IsNull() || !value.CanIterateElements() {
+		return true
+	}
+	for key, element := range value.Elements() {
+		if !Known(key) || !Known(element) {
+			return false
+		}
+	}
+	return true
+}
+
+// Origins names the unknowns that the values depend on.
+func Origins(values ...cty.Value) []string { return provenanceOf(Fingerprint(values...)).origins }
+
+// Show renders text for a person, with each symbol as ${its origin}.
+func Show(text string) string {
+	if KnownText(text) {
+		return text
+	}
+	return symbolPattern.ReplaceAllStringFunc(text, func(symbol string) string {
+		return "${" + strings.Join(provenanceOf(symbol).origins, ", ") + "}"
+	})
+}
+
+// CouldEqual reports whether some values of their symbols would make two texts equal.
+// It judges by the known ends, and so errs towards true.
+func CouldEqual(a, b string) bool {
+	if KnownText(a) && KnownText(b) {
+		return a == b
+	}
+	if KnownText(a) {
+		a, b = b, a
+	}
+	left, right := symbolPattern.Split(a, -1), symbolPattern.Split(b, -1)
+	headA, headB, tailA, tailB := left[0], right[0], left[len(left)-1], right[len(right)-1]
+	if len(right) == 1 {
+		return strings.HasPrefix(b, headA) && strings.HasSuffix(b[len(headA):], tailA)
+	}
+	return (strings.HasPrefix(headA, headB) || strings.HasPrefix(headB, headA)) &&
+		(strings.HasSuffix(tailA, tailB) || strings.HasSuffix(tailB, tailA))
+}

@@ -1,0 +1,6 @@
+// Package syntax parses HCL, native or JSON, into one kind of tree, and finds references in it.
+//
+// Content is parsed once. Ranges are byte offsets into the file as saved, BOM and CRLF included.
+// Input past a limit is refused before the parser sees it, since the parser cannot recover from a
+// stack overflow.
+package syntax

@@ -1,0 +1,142 @@
+package syntax
+
+import (
+	"bytes"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+)
+
+// The limits on one file. The parser recurses on nesting, and is quadratic in a template's length.
+const (
+	MaxNesting       = 2000
+	MaxTemplateParts = 10000
+)
+
+// CheckLimits refuses source that would overflow the parser's stack or stall it.
+func CheckLimits(path string, src []byte) *diag.Diagnostic {
+	if !mayExceedLimits(src) {
+		return nil
+	}
+	tokens, _ := hclsyntax.LexConfig(src, path, hcl.InitialPos)
+	return checkTokens(tokens)
+}
+
+// ParseTemplate parses the text of a template file, within the limits.
+func ParseTemplate(path string, src []byte) (hclsyntax.Expression, error) {
+	if mayExceedLimits(src) {
+		tokens, _ := hclsyntax.LexTemplate(src, path, hcl.InitialPos)
+		if problem := checkTokens(tokens); problem != nil {
+			return nil, *problem
+		}
+	}
+	expr, problems := hclsyntax.ParseTemplate(src, path, hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil, diag.FromHCL(ParseError, problems[0])
+	}
+	return expr, nil
+}
+
+// ParseExpression parses one expression, within the limits.
+func ParseExpression(path string, src []byte) (hclsyntax.Expression, error) {
+	if problem := CheckLimits(path, src); problem != nil {
+		return nil, *problem
+	}
+	expr, problems := hclsyntax.ParseExpression(src, path, hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil, diag.FromHCL(ParseError, problems[0])
+	}
+	return expr, nil
+}
+
+var deepens = func() (set [256]bool) {
+	for _, c := range []byte("([{!?+-*/%<>=&|") {
+		set[c] = true
+	}
+	return set
+}()
+
+// mayExceedLimits spares ordinary files a second pass of the lexer.
+func mayExceedLimits(src []byte) bool {
+	count := 0
+	for _, c := range src {
+		if deepens[c] {
+			count++
+		}
+	}
+	return count > MaxNesting || count+bytes.Count(src, []byte("\n"))+bytes.Count(src, []byte("$")) > MaxTemplateParts/2
+}
+
+// level is one open bracket, quote or interpolation.
+type level struct {
+	opener           hclsyntax.TokenType
+	operators, parts int
+}
+
+func checkTokens(tokens hclsyntax.Tokens) *diag.Diagnostic {
+	levels, depth := []level{{}}, 0
+	for i, token := range tokens {
+		top := &levels[len(levels)-1]
+		switch token.Type {
+		case hclsyntax.TokenOBrack, hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenOQuote,
+			hclsyntax.TokenOHeredoc, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+			if nests := nesting(tokens[i:]); top.operators+nests >= 0 {
+				top.operators, depth = top.operators+nests, depth+nests
+			}
+			top.parts++
+			levels, depth = append(levels, level{opener: token.Type}), depth+1
+		case hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenCParen, hclsyntax.TokenCQuote,
+			hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
+			if len(levels) > 1 {
+				levels, depth = levels[:len(levels)-1], depth-1-top.operators
+			}
+		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
+			top.operators, depth = 0, depth-top.operators
+		case hclsyntax.TokenNewline:
+			// In an object a line ends an item, unless the braces hold a for expression, which this overcounts harmlessly.
+			if top.opener == hclsyntax.TokenOBrace && i+2 < len(tokens) && tokens[i+2].Type == hclsyntax.TokenColon {
+				top.operators, depth = 0, depth-top.operators
+			}
+		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit:
+			if top.parts++; top.parts > MaxTemplateParts {
+				return pastLimit(token, "Template too long", "lines and interpolations in one template", MaxTemplateParts)
+			}
+		default:
+			if isOperator(token) {
+				top.operators, depth = top.operators+1, depth+1
+			}
+		}
+		if depth > MaxNesting {
+			return pastLimit(token, "Expression nested too deeply", "levels of brackets, templates and operators", MaxNesting)
+		}
+	}
+	return nil
+}
+
+// nesting is how much an opening token deepens the expression around it: indexes chain, and template directives nest.
+func nesting(tokens hclsyntax.Tokens) int {
+	if tokens[0].Type == hclsyntax.TokenOBrack {
+		return 1
+	}
+	if tokens[0].Type == hclsyntax.TokenTemplateControl && len(tokens) > 1 {
+		switch string(tokens[1].Bytes) {
+		case "if", "for":
+			return 1
+		case "endif", "endfor":
+			return -1
+		}
+	}
+	return 0
+}
+
+func isOperator(token hclsyntax.Token) bool {
+	return token.Type != hclsyntax.TokenComment && len(token.Bytes) > 0 && deepens[token.Bytes[0]]
+}
+
+func pastLimit(token hclsyntax.Token, summary, what string, limit int) *diag.Diagnostic {
+	problem := diag.Errorf(ParseError, summary, "tfrewire reads at most %d %s. Split the expression, or move the text into a file of its own.",
+		limit, what).At(token.Range)
+	return &problem
+}

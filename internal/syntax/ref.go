@@ -1,0 +1,195 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Ref is one use of a name, with the syntax around it.
+type Ref struct {
+	Expr *hclsyntax.ScopeTraversalExpr
+	// Parents runs from the top-level block or attribute down to the node that holds Expr.
+	Parents []hclsyntax.Node
+	// Binder is the for expression that declares the name, if one does.
+	Binder *hclsyntax.ForExpr
+}
+
+// Name gives the i-th name of the reference, or "": for var.a["b"], "var", "a" and "b".
+func (r *Ref) Name(i int) string {
+	if i >= len(r.Expr.Traversal) {
+		return ""
+	}
+	return StepName(r.Expr.Traversal[i])
+}
+
+// Is reports whether the reference is free and starts with these names.
+func (r *Ref) Is(names ...string) bool {
+	for i, name := range names {
+		if r.Name(i) != name {
+			return false
+		}
+	}
+	return r.Binder == nil
+}
+
+// Head is the range of the reference's first n names.
+func (r *Ref) Head(n int) hcl.Range { return r.Expr.Traversal[:n].SourceRange() }
+
+// Block is the top-level block that holds the reference, or nil.
+func (r *Ref) Block() *hclsyntax.Block {
+	block, _ := r.Parents[0].(*hclsyntax.Block)
+	return block
+}
+
+// Attribute is the attribute that holds the reference.
+func (r *Ref) Attribute() *hclsyntax.Attribute {
+	for _, parent := range r.Parents {
+		if attr, ok := parent.(*hclsyntax.Attribute); ok {
+			return attr
+		}
+	}
+	return &hclsyntax.Attribute{}
+}
+
+// StepName gives the name that a step of a traversal selects, or "".
+func StepName(step hcl.Traverser) string {
+	switch step := step.(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	case hcl.TraverseIndex:
+		if step.Key.Type() == cty.String {
+			return step.Key.AsString()
+		}
+	}
+	return ""
+}
+
+// Refs lists every reference in the file, in the order of the source.
+func (f *File) Refs() []*Ref {
+	f.indexed.Do(func() { f.refs = RefsIn(f.Body) })
+	return f.refs
+}
+
+// RefsTo lists the free references that start with these names.
+func (f *File) RefsTo(names ...string) []*Ref {
+	var found []*Ref
+	for _, ref := range f.Refs() {
+		if ref.Is(names...) {
+			found = append(found, ref)
+		}
+	}
+	return found
+}
+
+// RefsIn lists the references below a node, in the order of the source.
+func RefsIn(node hclsyntax.Node) []*Ref {
+	finder := &refFinder{}
+	_ = hclsyntax.Walk(node, finder)
+	slices.SortFunc(finder.refs, func(a, b *Ref) int { return cmp.Compare(a.Expr.SrcRange.Start.Byte, b.Expr.SrcRange.Start.Byte) })
+	return finder.refs
+}
+
+type refFinder struct {
+	stack []hclsyntax.Node
+	refs  []*Ref
+}
+
+func (f *refFinder) Enter(node hclsyntax.Node) hcl.Diagnostics {
+	if expr, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {
+		f.refs = append(f.refs, f.refAt(expr))
+	}
+	f.stack = append(f.stack, node)
+	return nil
+}
+
+func (f *refFinder) Exit(hclsyntax.Node) hcl.Diagnostics {
+	f.stack = f.stack[:len(f.stack)-1]
+	return nil
+}
+
+func (f *refFinder) refAt(expr *hclsyntax.ScopeTraversalExpr) *Ref {
+	ref := &Ref{Expr: expr, Parents: make([]hclsyntax.Node, 0, len(f.stack)/2+1)}
+	for i, node := range f.stack {
+		switch node := node.(type) {
+		case *hclsyntax.Body, hclsyntax.Attributes, hclsyntax.Blocks:
+		case hclsyntax.ChildScope:
+			if _, ok := node.LocalNames[expr.Traversal.RootName()]; ok {
+				ref.Binder, _ = f.stack[i-1].(*hclsyntax.ForExpr)
+			}
+		default:
+			ref.Parents = append(ref.Parents, node)
+		}
+	}
+	return ref
+}
+
+// Literal gives the text of an expression that is a plain string.
+func Literal(expr hclsyntax.Expression) (string, bool) {
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok {
+		text := ""
+		for _, part := range template.Parts {
+			piece, ok := Literal(part)
+			if !ok {
+				return "", false
+			}
+			text += piece
+		}
+		return text, true
+	}
+	if literal, ok := expr.(*hclsyntax.LiteralValueExpr); ok && literal.Val.Type() == cty.String && literal.Val.IsKnown() {
+		return literal.Val.AsString(), true
+	}
+	return "", false
+}
+
+// LiteralAttribute is Literal for a body's attribute. It gives "" when there is none.
+func LiteralAttribute(body *hclsyntax.Body, name string) string {
+	if attr, ok := body.Attributes[name]; ok {
+		text, _ := Literal(attr.Expr)
+		return text
+	}
+	return ""
+}
+
+// KeyName gives an object key that is a bare word or a plain string.
+func KeyName(key hclsyntax.Expression) (string, bool) {
+	if wrapper, ok := key.(*hclsyntax.ObjectConsKeyExpr); ok {
+		if word := hcl.ExprAsKeyword(wrapper.Wrapped); word != "" && !wrapper.ForceNonLiteral {
+			return word, true
+		}
+		key = wrapper.Wrapped
+	}
+	return Literal(key)
+}
+
+// Bare strips the parentheses and the "${...}" around an expression.
+func Bare(expr hclsyntax.Expression) hclsyntax.Expression {
+	switch wrapper := expr.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return Bare(wrapper.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return Bare(wrapper.Wrapped)
+	}
+	return expr
+}
+
+// NameUnder gives n for an expression that is exactly root.n.
+func NameUnder(root string, expr hclsyntax.Expression) (string, bool) {
+	ref, ok := Bare(expr).(*hclsyntax.ScopeTraversalExpr)
+	if !ok || len(ref.Traversal) != 2 || ref.Traversal.RootName() != root {
+		return "", false
+	}
+	return StepName(ref.Traversal[1]), true
+}
+
+// IsNull reports whether an expression is the keyword null.
+func IsNull(expr hclsyntax.Expression) bool {
+	literal, ok := Bare(expr).(*hclsyntax.LiteralValueExpr)
+	return ok && literal.Val.IsNull()
+}

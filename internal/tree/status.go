@@ -14,8 +14,11 @@ type Status struct {
 	Foreign map[string]bool
 }
 
+// Mounts is the directory below which modules of other repositories are laid over the tree.
+const Mounts = "@pinned"
+
 // skipped are directories that tools fill with copies of code.
-var skipped = []string{".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules"}
+var skipped = []string{".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules", Mounts}
 
 func covers(set map[string]bool, name string) bool {
 	for ; len(set) > 0 && name != "." && name != "/"; name = path.Dir(name) {

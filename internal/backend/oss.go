@@ -1,0 +1,5 @@
+package backend
+
+func init() {
+	backends["oss"] = func(s settings) Location { return s.prefixedObject("env:") }
+}

@@ -1,0 +1,127 @@
+package bridge
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/module"
+)
+
+// Marker is the comment in a bridged block. It carries the version of the form.
+const Marker = markerPrefix + "1: read only by units that do not set the variables yet."
+
+const markerPrefix = "# tfrewire bridge v"
+
+// Level is how much of a lookup one variable stands for.
+type Level uint8
+
+// The levels, from the plainest to the most general.
+const (
+	// Value is one output.
+	Value Level = iota
+	// Outputs is the object of outputs, in which absent ones stay absent.
+	Outputs
+	// Instance is an object with an outputs attribute, for code that passes whole instances around.
+	Instance
+)
+
+// Form is the shape of one block's bridge.
+type Form struct {
+	Lookup string
+	Repeat module.Repeat
+	Level  Level
+	// Typed says that absent outputs arrive as nulls, which must be dropped.
+	Typed bool
+	// Defaults is the source of the block's defaults, or "".
+	Defaults string
+}
+
+// Slot is one variable and the local that reads it.
+type Slot struct {
+	// Output is empty above the Value level.
+	Output          string
+	Variable, Local string
+}
+
+// Gate gives the meta-argument that switches the block off. original is the source of its own count or for_each.
+func (f Form) Gate(variables []string, original string, originalExpr hclsyntax.Expression) (name, expr string) {
+	unset := strings.Join(variables, " == null && var.")
+	unset = "var." + unset + " == null"
+	_, conditional := originalExpr.(*hclsyntax.ConditionalExpr)
+	// A bare 1 is how a single block reads.
+	if conditional || original == "1" {
+		original = "(" + original + ")"
+	}
+	switch f.Repeat {
+	case module.Count:
+		return "count", fmt.Sprintf("%s ? %s : 0", unset, original)
+	case module.ForEach:
+		// A conditional would unify the collection's type with that of the empty one.
+		return "for_each", fmt.Sprintf("{ for k, v in %s : k => v if %s }", original, unset)
+	default:
+		return "count", unset + " ? 1 : 0"
+	}
+}
+
+// Either is the expression of a slot's local. The side that fails for the other kind of unit comes
+// first: a gated block is an empty collection, not an error. A conditional would unify the two types.
+func (f Form) Either(slot Slot) string {
+	if f.Repeat == module.Single {
+		return fmt.Sprintf("try(%s, %s)", f.fromState(slot), f.FromVariable(slot))
+	}
+	return fmt.Sprintf("try(%s, %s)", f.FromVariable(slot), f.fromState(slot))
+}
+
+func (f Form) fromState(slot Slot) string {
+	block := "data." + module.RemoteState + "." + f.Lookup
+	selection := [...]string{Value: ".outputs" + edit.Selector(slot.Output), Outputs: ".outputs", Instance: ""}[f.Level]
+	switch {
+	case f.Repeat == module.Single:
+		return block + "[0]" + selection
+	case f.Level == Instance:
+		return block
+	case f.Repeat == module.Count:
+		return block + "[*]" + selection
+	}
+	return fmt.Sprintf("{ for k, v in %s : k => v%s }", block, selection)
+}
+
+// FromVariable is the side of a local that outlives the bridge.
+func (f Form) FromVariable(slot Slot) string {
+	variable := "var." + slot.Variable
+	item, key := "outputs", "key"
+	if f.element(item) == item {
+		item, key = "v", "k"
+	}
+	switch f.Repeat {
+	case module.Count:
+		// The for keeps it a tuple, as a splat over a counted block is.
+		return fmt.Sprintf("[for %s in %s : %s]", item, variable, f.element(item))
+	case module.ForEach:
+		return fmt.Sprintf("{ for %s, %s in %s : %s => %s }", key, item, variable, key, f.element(item))
+	default:
+		return f.element(variable)
+	}
+}
+
+// Copies reports whether FromVariable changes nothing but a list into a tuple, or a map into an object.
+func (f Form) Copies() bool { return f.element("v") == "v" }
+
+func (f Form) element(value string) string {
+	if f.Level == Value {
+		return value
+	}
+	if f.Typed {
+		value = fmt.Sprintf("{ for k, v in %s : k => v if v != null }", value)
+	}
+	if f.Defaults != "" {
+		value = fmt.Sprintf("merge(%s, %s)", f.Defaults, value)
+	}
+	if f.Level == Instance {
+		value = "{ outputs = " + value + " }"
+	}
+	return value
+}

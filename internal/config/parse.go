@@ -1,0 +1,82 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/gohcl"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// Invalid is the code of a message about the config.
+const Invalid = "config"
+
+// Parse reads a config. An unknown key is an error that suggests the nearest one.
+func Parse(name string, src []byte) (*Config, error) {
+	file := syntax.Parse(name, src)
+	if file.Err != nil {
+		return nil, *file.Err
+	}
+	// The version comes first: a newer file's unknown keys are not the user's mistake.
+	if attr, ok := file.Body.Attributes["version"]; ok {
+		var version int
+		if problems := gohcl.DecodeExpression(attr.Expr, nil, &version); problems.HasErrors() || version != Version {
+			return nil, diag.Errorf(Invalid, "Unsupported config version",
+				"This build reads version %d. Upgrade tfrewire, or correct the version.", Version).At(attr.SrcRange)
+		}
+	}
+	config := &Config{}
+	problems := gohcl.DecodeBody(file.Body, nil, config)
+	if !problems.HasErrors() {
+		for i, output := range config.Outputs {
+			kind, invalid := typeexpr.Type(output.TypeExpr)
+			config.Outputs[i].Type, problems = kind, problems.Extend(invalid)
+		}
+	}
+	found := config.validate(file.Body)
+	for _, problem := range problems {
+		found = append(found, diag.FromHCL(Invalid, problem))
+	}
+	if err := found.Err(); err != nil {
+		return nil, err
+	}
+	return config, nil
+}
+
+func (c *Config) validate(body *hclsyntax.Body) diag.List {
+	var problems diag.List
+	globs := func(where hcl.Range, patterns ...string) {
+		for _, pattern := range patterns {
+			if !doublestar.ValidatePattern(pattern) {
+				problems = append(problems, diag.Errorf(Invalid, "Invalid glob", "%q has an unclosed bracket or brace. Close it, or escape it with a backslash.", pattern).At(where))
+			}
+		}
+	}
+	if attr, ok := body.Attributes["exclude"]; ok {
+		globs(attr.SrcRange, c.Exclude...)
+	}
+	for _, keep := range c.Keeps {
+		globs(keep.Range, append([]string{keep.Module, keep.Block}, keep.Units...)...)
+	}
+	for _, lookup := range c.Lookups {
+		globs(lookup.Range, append([]string{lookup.Module, lookup.Block}, lookup.Units...)...)
+		for _, name := range append(slices.Collect(maps.Values(lookup.Variables)), lookup.Name) {
+			if name != "" && !hclsyntax.ValidIdentifier(name) {
+				problems = append(problems, diag.Errorf(Invalid, "Invalid name", "%q cannot name a variable. Use letters, digits and underscores, starting with a letter.", name).At(lookup.Range))
+			}
+		}
+	}
+	for i, environment := range c.Environments {
+		globs(environment.Range, environment.Global...)
+		if slices.ContainsFunc(c.Environments[:i], func(earlier Environment) bool { return earlier.Name == environment.Name }) {
+			problems = append(problems, diag.Errorf(Invalid, "Duplicate environment", "%q is listed twice. Merge the two blocks.", environment.Name).At(environment.Range))
+		}
+	}
+	return problems
+}

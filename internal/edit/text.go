@@ -1,0 +1,37 @@
+package edit
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Quote renders text as an HCL string in which nothing is interpolated.
+func Quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
+
+// Key renders an object key, bare where that is safe.
+func Key(name string) string {
+	if hclsyntax.ValidIdentifier(name) && name != "for" && name != "null" {
+		return name
+	}
+	return Quote(name)
+}
+
+// Selector renders the selection of an attribute.
+func Selector(name string) string {
+	if hclsyntax.ValidIdentifier(name) {
+		return "." + name
+	}
+	return "[" + Quote(name) + "]"
+}
+
+// List renders a list of strings on one line.
+func List(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = Quote(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}

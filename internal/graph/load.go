@@ -1,0 +1,192 @@
+package graph
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/config"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/parallel"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tree"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+// Load evaluates a whole repository.
+func Load(files *tree.Tree, options Options) *Graph {
+	if options.Config == nil {
+		options.Config = &config.Config{}
+	}
+	return load(files, options, &syntax.Cache{})
+}
+
+// Reload evaluates another view of the same repository, and parses only what changed.
+func (g *Graph) Reload(files *tree.Tree) *Graph { return load(files, g.Options, g.Syntax) }
+
+// ReloadWith is Reload with other options.
+func (g *Graph) ReloadWith(files *tree.Tree, options Options) *Graph {
+	return load(files, options, g.Syntax)
+}
+
+func load(files *tree.Tree, options Options, cache *syntax.Cache) *Graph {
+	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
+		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
+		Loader: &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted}}
+	found := discover(files)
+	g.loadUnits(found.units)
+	g.loadModules(found.modules)
+	g.markStacks(found.stacks)
+	g.addOtherRoots()
+	g.assignEnvironments()
+	parallel.Each(g.Roots, g.walk)
+	g.match()
+	g.markCycles()
+	g.report()
+	return g
+}
+
+type discovered struct{ units, modules, stacks []string }
+
+func discover(files *tree.Tree) discovered {
+	var found discovered
+	for _, file := range files.Files(".") {
+		switch name := path.Base(file); {
+		case module.IsCode(name):
+			found.modules = append(found.modules, path.Dir(file))
+		case slices.Contains(unit.FileNames, name) && unit.FileIn(files, path.Dir(file)) == file:
+			found.units = append(found.units, file)
+		case name == "terragrunt.stack.hcl":
+			found.stacks = append(found.stacks, file)
+		}
+	}
+	slices.Sort(found.modules)
+	found.modules = slices.Compact(found.modules)
+	return found
+}
+
+// UnitLoader gives the loader that evaluates the unit in dir, with the config's values for it.
+func (g *Graph) UnitLoader(dir string) *unit.Loader {
+	loader := &unit.Loader{Tree: g.Tree, Syntax: g.Syntax, Env: g.Options.Env}
+	if len(g.Options.Config.Values) > 0 {
+		values := g.Options.Config.ValuesFor(dir)
+		for name, value := range values.Vars {
+			values.Env["TF_VAR_"+name] = value
+		}
+		// What is really set wins, as it would for Terragrunt.
+		maps.Copy(values.Env, g.Options.Env)
+		loader.Env, loader.Values = values.Env, values.Unknowns
+	}
+	return loader
+}
+
+func (g *Graph) loadUnits(files []string) {
+	units := parallel.Map(files, func(file string) *Unit {
+		loader := g.UnitLoader(path.Dir(file))
+		u := &Unit{Unit: loader.Load(file)}
+		g.start(u, g.moduleDir(u.Unit), loader.Values)
+		return u
+	})
+	included := map[string]bool{}
+	for _, u := range units {
+		for _, include := range u.Own.Includes {
+			included[include.Config.File.Path] = true
+		}
+	}
+	for _, u := range units {
+		if !included[u.Own.File.Path] {
+			g.Units, g.byDir[u.Dir] = append(g.Units, u), u
+		}
+	}
+	slices.SortFunc(g.Units, byDir)
+}
+
+func byDir(a, b *Unit) int { return strings.Compare(a.Dir, b.Dir) }
+
+// loadModules reads the given modules, those that units run, and all that any of them calls.
+func (g *Graph) loadModules(dirs []string) {
+	var variants []*module.Module
+	for _, u := range g.Units {
+		if u.Module != nil {
+			dirs, variants = append(dirs, u.Module.Dir), append(variants, u.Module)
+		}
+	}
+	seen := map[module.Decl]bool{}
+	record := func(m *module.Module, added bool) {
+		for _, call := range m.Calls {
+			first := call.Decls[0]
+			if key := (module.Decl{Block: first.Block}); call.Dir != "" && (!added || first.File.Origin != module.Own && !seen[key]) {
+				g.Callers[call.Dir], seen[key] = append(g.Callers[call.Dir], CallSite{m, call}), true
+				dirs = append(dirs, call.Dir)
+			}
+		}
+	}
+	for _, m := range variants {
+		record(m, true)
+	}
+	for len(dirs) > 0 {
+		slices.Sort(dirs)
+		next := slices.DeleteFunc(slices.Compact(dirs), func(dir string) bool { return g.Modules[dir] != nil })
+		dirs = nil
+		for _, m := range parallel.Map(next, g.Loader.Load) {
+			g.Modules[m.Dir] = m
+			record(m, false)
+		}
+	}
+	for dir, m := range g.Modules {
+		if len(m.Lookups) > 0 || m.Broken != nil {
+			g.markHolder(dir)
+		}
+	}
+}
+
+func (g *Graph) markHolder(dir string) {
+	if !g.holds[dir] {
+		g.holds[dir] = true
+		for _, site := range g.Callers[dir] {
+			g.markHolder(site.Module.Dir)
+		}
+	}
+}
+
+// addOtherRoots makes a root of each module that no unit runs and nothing calls.
+func (g *Graph) addOtherRoots() {
+	run := map[string]bool{}
+	for _, u := range g.Units {
+		run[u.Dir], run[u.ModuleDir()] = true, true
+	}
+	g.Roots = slices.Clone(g.Units)
+	for _, dir := range slices.Sorted(maps.Keys(g.Modules)) {
+		if run[dir] || len(g.Callers[dir]) > 0 {
+			continue
+		}
+		loader := g.UnitLoader(dir)
+		u := &Unit{Unit: loader.Plain(dir), Role: Caller}
+		if _, ok := g.Modules[dir].Backend(); ok || g.Tree.Stat(path.Join(dir, "terraform.tfstate")) == tree.File {
+			u.Role = Plain
+		}
+		g.start(u, dir, loader.Values)
+		g.Roots = append(g.Roots, u)
+	}
+}
+
+// markStacks finds the units that explicit stacks copy. Their locations and paths exist only once generated.
+func (g *Graph) markStacks(stacks []string) {
+	for _, stack := range stacks {
+		evaluated := g.UnitLoader(path.Dir(stack)).Load(stack).Own
+		for _, block := range syntax.Blocks(evaluated.File.Body, "unit") {
+			source := sourceText(evaluated, block)
+			if u := g.byDir[g.Loader.Local(path.Dir(stack), source)]; u != nil {
+				u.Stack = stack
+				continue
+			}
+			// A stack often names its own repository by URL.
+			for _, u := range g.Units {
+				if before, _, _ := strings.Cut(source, "?"); strings.HasSuffix(strings.TrimSuffix(before, "/"), "/"+u.Dir) {
+					u.Stack = stack
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package module
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/memo"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tree"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+var extensions = []string{".tf", ".tf.json", ".tofu", ".tofu.json"}
+
+// IsCode reports whether Terraform or OpenTofu loads a file of this name.
+func IsCode(name string) bool { return stemOf(name) != name && !strings.HasPrefix(name, ".") }
+
+func stemOf(name string) string {
+	for _, extension := range extensions {
+		if stem, ok := strings.CutSuffix(name, extension); ok {
+			return stem
+		}
+	}
+	return name
+}
+
+// Loader reads the modules of one tree, each once. It is safe for concurrent use.
+type Loader struct {
+	Tree   *tree.Tree
+	Syntax *syntax.Cache
+	// Mounted gives the directory at which a remote source can be read, or "". It may be nil.
+	Mounted func(source string) string
+
+	modules memo.Map[string, *Module]
+}
+
+// Load reads the module in dir, whose links must be resolved.
+func (l *Loader) Load(dir string) *Module {
+	return l.modules.Get(dir, func() *Module { return l.assemble(dir, l.filesIn(dir, Own)) })
+}
+
+// LoadFor gives the module in dir as a unit runs it: with the unit's own files and generated ones.
+// Units whose additions are the same get the same Module.
+func (l *Loader) LoadFor(u *unit.Unit, dir string) *Module {
+	plain := l.Load(dir)
+	added := map[string]*File{}
+	if u.Dir != dir {
+		added = l.filesIn(u.Dir, Overlaid)
+	}
+	for _, generate := range u.Generates {
+		name := path.Clean(generate.Path)
+		exists := added[name] != nil || slices.ContainsFunc(plain.Files, func(file *File) bool { return file.Name == name })
+		if IsCode(name) && path.Dir(name) == "." && (!exists || generate.IfExists != "skip") {
+			added[name] = l.generated(name, generate)
+		}
+	}
+	if len(added) == 0 {
+		return plain
+	}
+	key := dir
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		key += fmt.Sprintf("\x00%s %p", name, added[name].File)
+	}
+	return l.modules.Get(key, func() *Module {
+		files := l.filesIn(dir, Own)
+		maps.Copy(files, added)
+		return l.assemble(dir, files)
+	})
+}
+
+func (l *Loader) generated(name string, generate unit.Generate) *File {
+	host, contents := generate.Contents.In.File, generate.Contents.Expr
+	// Blank lines in front make the generated text's line numbers those of its heredoc.
+	line := contents.Range().Start.Line - 1
+	if _, ok := contents.(*hclsyntax.TemplateExpr); ok && !host.JSON && strings.HasPrefix(host.Text(contents.Range()), "<<") {
+		line++
+	}
+	hostPath, err := l.Tree.Resolve(host.Path)
+	if err != nil || strings.HasSuffix(name, ".json") {
+		hostPath = host.Path + "/" + name
+	}
+	text := generate.Contents.Text
+	if eval.IsSymbol(cty.StringVal(strings.TrimSpace(text))) {
+		text = ""
+	}
+	return &File{File: l.Syntax.Text(hostPath, strings.Repeat("\n", line)+text), Name: name, Origin: Generated, Label: generate.Label}
+}
+
+func (l *Loader) filesIn(dir string, origin Origin) map[string]*File {
+	files := map[string]*File{}
+	for _, entry := range l.Tree.List(dir) {
+		if entry.Kind == tree.Dir || !IsCode(entry.Name) {
+			continue
+		}
+		name := path.Join(dir, entry.Name)
+		if resolved, err := l.Tree.Resolve(name); err == nil && entry.Kind == tree.Link {
+			name = resolved
+		}
+		files[entry.Name] = &File{File: l.Syntax.Read(l.Tree, name), Name: entry.Name, Origin: origin, Linked: entry.Kind == tree.Link}
+	}
+	return files
+}
+
+func (l *Loader) assemble(dir string, byName map[string]*File) *Module {
+	files := make([]*File, 0, len(byName))
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		twin := stemOf(name) + strings.Replace(strings.TrimPrefix(name, stemOf(name)), ".tf", ".tofu", 1)
+		byName[name].Shadowed = twin != name && byName[twin] != nil
+		files = append(files, byName[name])
+	}
+	m := newModule(dir, files)
+	for _, call := range m.Calls {
+		if source, ok := syntax.Literal(call.Expr("source")); ok && IsLocalSource(source) {
+			call.Dir = l.Local(dir, source)
+		} else if ok && l.Mounted != nil {
+			call.Dir = l.Mounted(source)
+		}
+	}
+	return m
+}
+
+// IsLocalSource reports whether the source of a module call is a path.
+func IsLocalSource(source string) bool {
+	source = strings.ReplaceAll(source, `\`, "/")
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") || source == "." || source == ".." || tree.IsAbs(source)
+}
+
+// Local resolves a local source, with or without //, to a directory. It gives "" when there is none.
+func (l *Loader) Local(from, source string) string {
+	dir, err := l.Tree.Resolve(l.Tree.Join(from, strings.ReplaceAll(source, `\`, "/")))
+	if err != nil || l.Tree.Stat(dir) != tree.Dir {
+		return ""
+	}
+	return dir
+}

@@ -1,0 +1,229 @@
+package module
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// RemoteState is the type of the data source that tfrewire converts.
+const RemoteState = "terraform_remote_state"
+
+// Origin says how a file comes to be in a module.
+type Origin uint8
+
+// The origins of a file.
+const (
+	// Own files lie in the module's directory.
+	Own Origin = iota
+	// Overlaid files lie in a unit's directory, and are copied over its source.
+	Overlaid
+	// Generated files are written by a generate block. Their Path and lines are those of the file that holds it.
+	Generated
+)
+
+// File is one file of a module. Its Path has links resolved, so modules that share a file agree on it.
+type File struct {
+	*syntax.File
+	Name   string
+	Origin Origin
+	// Label is that of the generate block.
+	Label string
+	// Linked marks a file that the module holds through a symbolic link.
+	Linked bool
+	// Shadowed marks a .tf file that OpenTofu skips for the .tofu file of the same name.
+	Shadowed bool
+}
+
+// Override reports whether Terraform merges the file over the others.
+func (f *File) Override() bool {
+	stem := stemOf(f.Name)
+	return stem == "override" || strings.HasSuffix(stem, "_override")
+}
+
+// Decl is one block in one file.
+type Decl struct {
+	File  *File
+	Block *hclsyntax.Block
+}
+
+// Item is a named block, with those of override files after it.
+type Item struct {
+	Name  string
+	Decls []Decl
+}
+
+// Attr gives the attribute in force, or nil.
+func (i *Item) Attr(name string) *hclsyntax.Attribute {
+	for _, decl := range slices.Backward(i.Decls) {
+		if attr, ok := decl.Block.Body.Attributes[name]; ok {
+			return attr
+		}
+	}
+	return nil
+}
+
+// Expr gives the expression of the attribute in force, or nil.
+func (i *Item) Expr(name string) hclsyntax.Expression {
+	if attr := i.Attr(name); attr != nil {
+		return attr.Expr
+	}
+	return nil
+}
+
+// Source gives the text of the attribute's expression, or "".
+func (i *Item) Source(name string) string {
+	for _, decl := range slices.Backward(i.Decls) {
+		if attr, ok := decl.Block.Body.Attributes[name]; ok && !decl.File.JSON {
+			return decl.File.Text(attr.Expr.Range())
+		}
+	}
+	return ""
+}
+
+// Range is where the item is declared.
+func (i *Item) Range() hcl.Range { return i.Decls[0].Block.TypeRange }
+
+// Repeated reports whether the item has count or for_each.
+func (i *Item) Repeated() bool { return i.Attr("count") != nil || i.Attr("for_each") != nil }
+
+// Call is a module block.
+type Call struct {
+	*Item
+	// Dir is the called module, or "" when it cannot be read.
+	Dir string
+}
+
+// Local is one local value.
+type Local struct {
+	File *File
+	*hclsyntax.Attribute
+}
+
+// Module is the code of one directory.
+type Module struct {
+	Dir   string
+	Files []*File
+	// Broken is the first file that does not parse, or nil.
+	Broken *diag.Diagnostic
+
+	Variables map[string]*Item
+	Outputs   map[string]*Item
+	Locals    map[string]Local
+	// Resources holds resources as "type.name", and data sources as "data.type.name".
+	Resources map[string]*Item
+	// Calls and Lookups are in order of name.
+	Calls   []*Call
+	Lookups []*Item
+	// Settings are the terraform blocks.
+	Settings []Decl
+}
+
+func newModule(dir string, files []*File) *Module {
+	m := &Module{Dir: dir, Files: files, Variables: map[string]*Item{}, Outputs: map[string]*Item{},
+		Locals: map[string]Local{}, Resources: map[string]*Item{}}
+	calls := map[string]*Item{}
+	for _, override := range []bool{false, true} {
+		for _, file := range files {
+			if !file.Shadowed && file.Override() == override {
+				m.add(file, calls)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(calls)) {
+		m.Calls = append(m.Calls, &Call{Item: calls[name]})
+	}
+	for address, item := range m.Resources {
+		if strings.HasPrefix(address, "data."+RemoteState+".") {
+			m.Lookups = append(m.Lookups, item)
+		}
+	}
+	slices.SortFunc(m.Lookups, func(a, b *Item) int { return strings.Compare(a.Name, b.Name) })
+	return m
+}
+
+func (m *Module) add(file *File, calls map[string]*Item) {
+	if m.Broken == nil {
+		m.Broken = file.Err
+	}
+	declare := func(items map[string]*Item, key string, block *hclsyntax.Block) {
+		if items[key] == nil {
+			items[key] = &Item{Name: block.Labels[len(block.Labels)-1]}
+		}
+		items[key].Decls = append(items[key].Decls, Decl{file, block})
+	}
+	named := map[string]map[string]*Item{"variable": m.Variables, "output": m.Outputs, "module": calls}
+	blocks := file.Body.Blocks
+	for _, check := range syntax.Blocks(file.Body, "check") {
+		blocks = slices.Concat(blocks, check.Body.Blocks)
+	}
+	for _, block := range blocks {
+		switch {
+		case named[block.Type] != nil && len(block.Labels) == 1:
+			declare(named[block.Type], block.Labels[0], block)
+		case block.Type == "resource" && len(block.Labels) == 2:
+			declare(m.Resources, block.Labels[0]+"."+block.Labels[1], block)
+		case block.Type == "data" && len(block.Labels) == 2:
+			declare(m.Resources, "data."+block.Labels[0]+"."+block.Labels[1], block)
+		case block.Type == "terraform":
+			m.Settings = append(m.Settings, Decl{file, block})
+		case block.Type == "locals":
+			for name, attr := range block.Body.Attributes {
+				m.Locals[name] = Local{file, attr}
+			}
+		}
+	}
+}
+
+// Call gives the named call, or nil.
+func (m *Module) Call(name string) *Call {
+	if i := slices.IndexFunc(m.Calls, func(call *Call) bool { return call.Name == name }); i >= 0 {
+		return m.Calls[i]
+	}
+	return nil
+}
+
+// Use is a reference in one of a module's files.
+type Use struct {
+	File *File
+	*syntax.Ref
+}
+
+// Uses lists the references that start with these names, in every file.
+func (m *Module) Uses(names ...string) []Use {
+	var uses []Use
+	needle := []byte(names[len(names)-1])
+	for _, file := range m.Files {
+		if !file.JSON && !bytes.Contains(file.Src, needle) {
+			continue
+		}
+		for _, ref := range file.RefsTo(names...) {
+			uses = append(uses, Use{file, ref})
+		}
+	}
+	return uses
+}
+
+// LookupUses lists the references that read a lookup, which those in depends_on do not.
+func (m *Module) LookupUses(name string) []Use {
+	return slices.DeleteFunc(m.Uses("data", RemoteState, name), func(use Use) bool { return use.Attribute().Name == "depends_on" })
+}
+
+// Backend gives the backend or cloud block in force.
+func (m *Module) Backend() (Decl, bool) {
+	for _, settings := range slices.Backward(m.Settings) {
+		for _, block := range settings.Block.Body.Blocks {
+			if block.Type == "backend" && len(block.Labels) == 1 || block.Type == "cloud" {
+				return Decl{settings.File, block}, true
+			}
+		}
+	}
+	return Decl{}, false
+}

@@ -1,0 +1,109 @@
+package unit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tree"
+)
+
+// FileNames are the names of a unit's own file, in the order that Terragrunt tries them.
+var FileNames = []string{"terragrunt.hcl.json", "terragrunt.hcl"}
+
+// Loader evaluates the units of one tree. It is safe for concurrent use.
+type Loader struct {
+	Tree   *tree.Tree
+	Syntax *syntax.Cache
+	// Env is the process environment that get_env and TF_VAR_ read.
+	Env map[string]string
+	// Values settles unknowns, by the origin that messages print.
+	Values map[string]string
+}
+
+// Unit is an evaluated configuration, with its includes merged in.
+type Unit struct {
+	Dir string
+	// Own is the unit's own file. Its Includes lead to the others.
+	Own *Config
+	Settings
+	// Reads lists each path that evaluation looked at, whether or not something is there.
+	Reads []Read
+	// Needs lists the environment variables and commands that evaluation cannot do without.
+	Needs []Need
+	// Broken is the first file that does not parse, or nil.
+	Broken   *diag.Diagnostic
+	Problems diag.List
+
+	loader *Loader
+	// read holds the files given to read_terragrunt_config, and reading those still being evaluated.
+	read    map[string]*Config
+	reading []string
+	depth   int
+}
+
+// Read is one path that a function looked at.
+type Read struct {
+	Path string
+	In   *Config
+	Call *hclsyntax.FunctionCallExpr
+}
+
+// Need is something outside the repository that evaluation asks for.
+type Need struct {
+	What string
+	Call *hclsyntax.FunctionCallExpr
+}
+
+// Load evaluates the unit whose own file is at file.
+func (l *Loader) Load(file string) *Unit {
+	u := &Unit{Dir: path.Dir(file), loader: l, reading: []string{file}}
+	u.Own = u.open(file, u.Dir, nil)
+	u.Settings = u.Own.Settings()
+	// Terragrunt evaluates every local, so one that nothing uses can still read another unit.
+	u.Own.Locals()
+	for _, include := range u.Own.Includes {
+		include.Config.Locals()
+	}
+	return u
+}
+
+// FileIn gives the unit file of a directory, or "".
+func FileIn(files *tree.Tree, dir string) string {
+	for _, name := range FileNames {
+		if file := path.Join(dir, name); files.Stat(file) == tree.File {
+			return file
+		}
+	}
+	return ""
+}
+
+// ReadConfigs lists the files that the unit gave to read_terragrunt_config, directly or not, by path.
+func (u *Unit) ReadConfigs() []*Config {
+	configs := make([]*Config, 0, len(u.read))
+	for _, config := range u.read {
+		configs = append(configs, config)
+	}
+	slices.SortFunc(configs, func(a, b *Config) int { return strings.Compare(a.File.Path, b.File.Path) })
+	return configs
+}
+
+func (u *Unit) parse(file string) *syntax.File {
+	parsed := u.loader.Syntax.Read(u.loader.Tree, file)
+	if parsed.Err != nil {
+		u.fail(*parsed.Err)
+	}
+	return parsed
+}
+
+// fail records a problem that stops Terragrunt itself.
+func (u *Unit) fail(problem diag.Diagnostic) {
+	u.Problems = append(u.Problems, problem)
+	if u.Broken == nil {
+		u.Broken = &problem
+	}
+}

@@ -42,7 +42,9 @@ func (s *Sandbox) Terragrunt(unit string, args ...string) string {
 }
 
 func (s *Sandbox) terragrunt(unit string, args ...string) (tool.Result, error) {
-	return s.tools.Terragrunt(s.t.Context(), tool.Command{Dir: s.Path(unit), Args: args, Timeout: timeout})
+	// These processes are brief, and spend much of their time collecting garbage as they start.
+	command := tool.Command{Dir: s.Path(unit), Args: args, Env: []string{"GOGC=400"}, Timeout: timeout}
+	return s.tools.Terragrunt(s.t.Context(), command)
 }
 
 // Apply applies one unit.

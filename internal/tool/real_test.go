@@ -3,9 +3,15 @@
 package tool_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"net/http"
+	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/sandbox"
@@ -78,5 +84,57 @@ func TestRealTerragrunt(t *testing.T) {
 				t.Errorf("a broken module gave %v", err)
 			}
 		})
+	}
+}
+
+const slowUnit = `s3: states
+-- app/terragrunt.hcl --
+remote_state {
+  backend  = "s3"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { bucket = "states", key = "app.tfstate", region = "us-east-1", use_lockfile = true }
+}
+-- app/main.tf --
+resource "terraform_data" "slow" {
+  provisioner "local-exec" {
+    command = "touch \"$STARTED\" && sleep 600"
+  }
+}
+`
+
+func TestCancelReleasesTheLock(t *testing.T) {
+	t.Parallel()
+	s := sandbox.New(t, fixture.Text(t, slowUnit), sandbox.Tofu)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go func() {
+		for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+			if _, err := os.Stat(s.Path("started")); err == nil {
+				cancel()
+			}
+		}
+	}()
+	apply := tool.Command{Dir: s.Path("app"), Args: []string{"apply", "-auto-approve"}, Env: []string{"STARTED=" + s.Path("started")}}
+	if _, err := s.Tools().Terragrunt(ctx, apply); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	if objects := s.S3.List(); !slices.Equal(objects, []string{"states/app.tfstate"}) {
+		t.Errorf("the interrupted apply left %q", objects)
+	}
+}
+
+func TestMissingBucketIsNotCreated(t *testing.T) {
+	t.Parallel()
+	s := sandbox.New(t, fixture.Text(t, strings.TrimPrefix(slowUnit, "s3: states")), sandbox.Tofu)
+	s.Setenv("TG_BACKEND_BOOTSTRAP", "true")
+	s.S3.Intercept(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		if r.Method == http.MethodPut {
+			t.Errorf("Terragrunt wrote to %s", r.URL)
+		}
+		serve.ServeHTTP(w, r)
+	})
+	_, err := s.Tools().Terragrunt(t.Context(), tool.Command{Dir: s.Path("app"), Args: []string{"plan"}})
+	if err == nil || !strings.Contains(err.Error(), "bucket") {
+		t.Errorf("got %v", err)
 	}
 }

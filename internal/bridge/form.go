@@ -46,23 +46,24 @@ type Slot struct {
 	Variable, Local string
 }
 
-// Gate gives the meta-argument that switches the block off. original is the source of its own count or for_each.
-func (f Form) Gate(variables []string, original string, originalExpr hclsyntax.Expression) (name, expr string) {
-	unset := strings.Join(variables, " == null && var.")
-	unset = "var." + unset + " == null"
-	_, conditional := originalExpr.(*hclsyntax.ConditionalExpr)
+// Gate gives the text to put before and after the block's own count or for_each, to switch the block off
+// once any of the variables is set. For a single block, original is nil and the two make its new count.
+func (f Form) Gate(variables []string, original hclsyntax.Expression) (before, after string) {
+	unset := "var." + strings.Join(variables, " == null && var.") + " == null"
+	_, conditional := original.(*hclsyntax.ConditionalExpr)
+	opening, closing := "", ""
 	// A bare 1 is how a single block reads.
-	if conditional || original == "1" {
-		original = "(" + original + ")"
+	if conditional || isNumber(original, 1) {
+		opening, closing = "(", ")"
 	}
 	switch f.Repeat {
 	case module.Count:
-		return "count", fmt.Sprintf("%s ? %s : 0", unset, original)
+		return unset + " ? " + opening, closing + " : 0"
 	case module.ForEach:
 		// A conditional would unify the collection's type with that of the empty one.
-		return "for_each", fmt.Sprintf("{ for k, v in %s : k => v if %s }", original, unset)
+		return "{ for k, v in " + opening, closing + " : k => v if " + unset + " }"
 	default:
-		return "count", unset + " ? 1 : 0"
+		return unset + " ? 1", " : 0"
 	}
 }
 

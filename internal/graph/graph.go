@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"strings"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/backend"
@@ -185,4 +187,14 @@ func (u *Unit) Declares(dir string) bool {
 		}
 	}
 	return false
+}
+
+// Environ turns NAME=VALUE pairs, as os.Environ gives them, into Options.Env.
+func Environ(pairs []string) map[string]string {
+	env := make(map[string]string, len(pairs))
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		env[name] = value
+	}
+	return env
 }

@@ -1,0 +1,137 @@
+package edit
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// Doc is code that is being edited: a file, or the part of one that a template writes.
+// Its ranges are those of the content that it was opened with.
+type Doc struct {
+	*syntax.File
+	// DropIfEmpty deletes the file if the edits leave nothing in it.
+	DropIfEmpty bool
+
+	style      style
+	start, end int
+	embedded   bool
+	original   []byte
+	inner      []*Doc
+	edits      []Edit
+	// removals are whole lines. The blank lines around them are settled last, since neighbours share them.
+	removals []Edit
+	expanded map[int]bool
+	appended bool
+}
+
+func newDoc(file *syntax.File) *Doc {
+	return &Doc{File: file, style: styleOf(file.Src), end: len(file.Src), original: file.Src, expanded: map[int]bool{}}
+}
+
+// host is the file as saved. It differs from Src for a template, whose directives must not pass for blank lines.
+func (d *Doc) host() []byte { return d.original }
+
+// Templated reports whether a range of a template's code holds anything that the template fills in or leaves out.
+func (d *Doc) Templated(where hcl.Range) bool {
+	return !bytes.Equal(where.SliceBytes(d.Src), where.SliceBytes(d.host()))
+}
+
+// Blank reports whether the code holds nothing at all.
+func (d *Doc) Blank() bool { return isBlank(d.host()[d.start:d.end]) }
+
+// Replace puts text in place of a range. Further lines of the text take the margin of the range's line.
+func (d *Doc) Replace(where hcl.Range, text string) { d.splice(where.Start.Byte, where.End.Byte, text) }
+
+// Wrap puts text before and after a range, and leaves the range free for other edits.
+func (d *Doc) Wrap(where hcl.Range, before, after string) {
+	margin := d.margin(where.Start.Byte)
+	if isHeredoc := bytes.HasPrefix(where.SliceBytes(d.Src), []byte("<<")); isHeredoc {
+		after = "\n" + after
+	}
+	d.put(where.Start.Byte, where.Start.Byte, d.continued(before, margin))
+	d.put(where.End.Byte, where.End.Byte, d.continued(after, margin))
+}
+
+func (d *Doc) splice(start, end int, text string) {
+	d.put(start, end, d.continued(text, d.margin(start)))
+}
+
+// continued styles text that starts in the middle of a line.
+func (d *Doc) continued(text, margin string) string {
+	first, rest, several := strings.Cut(text, "\n")
+	if !several {
+		return text
+	}
+	return strings.TrimSuffix(first, "\r") + d.style.newline + strings.TrimSuffix(d.style.lines(rest, margin), d.style.newline)
+}
+
+var escaper = strings.NewReplacer("${", "$${", "%{", "%%{")
+
+func (d *Doc) put(start, end int, text string) {
+	if d.embedded {
+		text = escaper.Replace(text)
+	}
+	d.edits = append(d.edits, Edit{start, end, text})
+}
+
+func (d *Doc) edited() bool {
+	return len(d.edits)+len(d.removals) > 0 || slices.ContainsFunc(d.inner, (*Doc).edited)
+}
+
+func (d *Doc) render() ([]byte, error) {
+	edits := append(d.settleRemovals(), d.edits...)
+	own := len(edits) > 0
+	for _, inner := range d.inner {
+		edits = append(append(edits, inner.settleRemovals()...), inner.edits...)
+	}
+	clean := own && d.Err == nil && d.style.indent == "  " && Formatted(d.Src)
+	if own && !clean {
+		edits = d.realignCleanItems(edits)
+	}
+	result, err := Apply(d.Src, edits)
+	if err != nil {
+		return nil, err
+	}
+	if clean {
+		result = Format(result)
+	}
+	if len(d.Src) > 0 && !bytes.HasSuffix(d.Src, []byte("\n")) {
+		// A heredoc needs its newline.
+		if trimmed := bytes.TrimRight(result, "\r\n"); d.Err != nil || syntax.Parse(d.Path, trimmed).Err == nil {
+			result = trimmed
+		}
+	}
+	return result, nil
+}
+
+// realignCleanItems turns the edits inside each fmt-clean top-level item into one that keeps it clean.
+func (d *Doc) realignCleanItems(edits []Edit) []Edit {
+	var items []hcl.Range
+	for _, block := range d.Body.Blocks {
+		items = append(items, block.Range())
+	}
+	for _, attr := range d.Body.Attributes {
+		items = append(items, attr.SrcRange)
+	}
+	for _, item := range items {
+		var inside, outside []Edit
+		for _, edit := range edits {
+			if edit.Start > item.Start.Byte && edit.End <= item.End.Byte {
+				inside = append(inside, Edit{edit.Start - item.Start.Byte, edit.End - item.Start.Byte, edit.Text})
+			} else {
+				outside = append(outside, edit)
+			}
+		}
+		if text := item.SliceBytes(d.Src); len(inside) > 0 && d.style.indent == "  " && Formatted(text) {
+			if edited, err := Apply(text, inside); err == nil {
+				edits = append(outside, Edit{item.Start.Byte, item.End.Byte, string(Format(edited))}) //nolint:gocritic // outside replaces edits.
+			}
+		}
+	}
+	return edits
+}

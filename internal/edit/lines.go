@@ -1,0 +1,104 @@
+package edit
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// style is how a file is written.
+type style struct{ newline, indent string }
+
+var firstIndent = regexp.MustCompile(`(?m)^([ \t]*)\S.*\{\r?\n([ \t]+)\S`)
+
+func styleOf(src []byte) style {
+	found := style{newline: "\n", indent: "  "}
+	if 2*bytes.Count(src, []byte("\r\n")) > bytes.Count(src, []byte("\n")) {
+		found.newline = "\r\n"
+	}
+	if match := firstIndent.FindSubmatch(src); match != nil {
+		if step := strings.TrimPrefix(string(match[2]), string(match[1])); step == "\t" || step == "    " {
+			found.indent = step
+		}
+	}
+	return found
+}
+
+// lines restyles text that is indented by two spaces, puts margin before each line, and ends each.
+func (s style) lines(text, margin string) string {
+	var styled strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		line = strings.TrimSuffix(line, "\r")
+		if code := strings.TrimLeft(line, " "); code != "" {
+			styled.WriteString(margin + strings.Repeat(s.indent, (len(line)-len(code))/2) + code)
+		}
+		styled.WriteString(s.newline)
+	}
+	return styled.String()
+}
+
+func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
+
+// lineStart gives the start of the line that holds offset at, past any BOM.
+func lineStart(src []byte, at int) int {
+	start := bytes.LastIndexByte(src[:at], '\n') + 1
+	if start == 0 && at >= len(syntax.BOM) && bytes.HasPrefix(src, []byte(syntax.BOM)) {
+		return len(syntax.BOM)
+	}
+	return start
+}
+
+// lineEnd gives the offset after the newline that ends the line, or the end of the file.
+func lineEnd(src []byte, at int) int {
+	if i := bytes.IndexByte(src[at:], '\n'); i >= 0 {
+		return at + i + 1
+	}
+	return len(src)
+}
+
+// lineAbove gives the line before the one that starts at start. ok is false at the top of the code.
+func (d *Doc) lineAbove(start int) (above int, text []byte, ok bool) {
+	if start <= d.start || d.Src[start-1] != '\n' {
+		return start, nil, false
+	}
+	above = lineStart(d.Src, start-1)
+	return above, bytes.TrimSpace(d.host()[above:start]), true
+}
+
+func (d *Doc) margin(at int) string {
+	line := d.Src[lineStart(d.Src, at):at]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+func isLineComment(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
+}
+
+// commentStart gives where the comment that is attached above the line at start begins, or start.
+func (d *Doc) commentStart(start int) int {
+	for {
+		above, line, ok := d.lineAbove(start)
+		switch {
+		case ok && isLineComment(line):
+			start = above
+		case ok && bytes.HasSuffix(line, []byte("*/")):
+			opening := bytes.LastIndex(d.Src[:start], []byte("/*"))
+			if opening < 0 || !isBlank(d.Src[lineStart(d.Src, opening):opening]) {
+				return start
+			}
+			start = lineStart(d.Src, opening)
+		default:
+			return start
+		}
+	}
+}
+
+// endsLine reports whether only a comma, spaces or a comment follow offset at on its line.
+func (d *Doc) endsLine(at int) bool {
+	rest := bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(d.Src[at:lineEnd(d.Src, at)]), []byte(",")))
+	return len(rest) == 0 || isLineComment(rest) || bytes.HasPrefix(rest, []byte("/*")) && bytes.Index(rest, []byte("*/")) == len(rest)-2
+}
+
+func (d *Doc) startsLine(at int) bool { return isBlank(d.Src[lineStart(d.Src, at):at]) }

@@ -114,6 +114,10 @@ func deliver(c *cli.Context, d delivery) (delivered, error) {
 	if err != nil {
 		return delivered{}, err
 	}
+	if len(result.Files) == 0 {
+		// No unit points to them, so they were not published.
+		d.Releases = nil
+	}
 	done := delivered{result, d.Releases}
 	if options.DryRun {
 		if err := done.preview(c, d); err != nil {

@@ -30,7 +30,7 @@ func (r repository) authorship(ctx context.Context, command string) (authorship,
 	by := authorship{command: command}
 	for variable, signature := range map[string]*object.Signature{"GIT_AUTHOR_IDENT": &by.author, "GIT_COMMITTER_IDENT": &by.committer} {
 		ident, err := r.run(ctx, "var", variable)
-		if _, refused := err.(*failure); refused {
+		if refused(err) {
 			return by, diag.Errorf("no-identity", "Git does not know who you are",
 				"A commit needs an author. Set user.name and user.email with `git config`, or pass --no-commit.\n\n%v", err)
 		} else if err != nil {
@@ -77,7 +77,7 @@ func (s *series) commit(ctx context.Context, by authorship) ([]Commit, error) {
 	}
 	return s.chain(func(step builtStep, parent string) (string, error) {
 		hash, err := s.repo.feed(ctx, []byte(by.message(step)), "commit-tree", "-S", "-p", parent, step.tree.String())
-		if _, refused := err.(*failure); refused {
+		if refused(err) {
 			err = diag.Errorf("signing-failed", "Cannot sign the commit",
 				"commit.gpgsign is set, and %v\n\nMake `git commit` work here, or pass --no-commit.", err)
 		}

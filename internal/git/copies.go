@@ -2,16 +2,12 @@ package git
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/inplace"
 	"github.com/tfrewire/tfrewire/internal/plan"
 	"github.com/tfrewire/tfrewire/internal/tree"
@@ -30,10 +26,18 @@ func (d *delivery) record(outcomes []outcome, book *ledger) error {
 	if err != nil {
 		return err
 	}
+	sources := map[string]string{}
 	for _, c := range copies {
-		if _, planned := book.files[c.To]; planned || book.dirs[c.To] {
+		if sources[c.To] == c.From {
+			continue
+		}
+		if _, planned := book.files[c.To]; planned || sources[c.To] != "" {
 			return occupied(c.To)
 		}
+		if err := book.checkDirs(c.To); err != nil {
+			return err
+		}
+		sources[c.To] = c.From
 		if needed, err := d.disk.Needs(c); err != nil {
 			return err
 		} else if needed {
@@ -127,62 +131,4 @@ func (d *delivery) retarget(copies []inplace.Copy) {
 		}
 		copies[i].Link = tree.Rel(path.Dir(c.To), cmp.Or(moved[target], target))
 	}
-}
-
-// ignoredAmong gives both paths of each copy whose original git ignores.
-func (d *delivery) ignoredAmong(copies []inplace.Copy) (names []string) {
-	for _, c := range copies {
-		if d.Tree.Ignored(c.From) {
-			names = append(names, c.From, c.To)
-		}
-	}
-	return names
-}
-
-// ignoredNow gives those of the names that git ignores as the work tree stands, or none if it cannot say.
-func (d *delivery) ignoredNow(ctx context.Context, names []string) []string {
-	if !d.InGit() || len(names) == 0 {
-		return nil
-	}
-	out, _ := d.place.repo().feed(ctx, terminated(names), "check-ignore", "-z", "--stdin")
-	return records(string(out))
-}
-
-var patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?", "\r", "?")
-
-// keepIgnored stops a move from offering a secret to the next `git add`: a pattern may name the old
-// path only, or sit in a .gitignore that has moved away from the original.
-func (d *delivery) keepIgnored(ctx context.Context, names []string) {
-	ignored := d.ignoredNow(ctx, names)
-	slices.Sort(ignored)
-	exposed := slices.DeleteFunc(names, func(name string) bool {
-		_, found := slices.BinarySearch(ignored, name)
-		return found
-	})
-	if len(exposed) == 0 {
-		return
-	}
-	done := "They were added to .git/info/exclude, which protects this clone only."
-	if err := d.exclude(exposed); err != nil {
-		done = "Take care not to commit them: " + err.Error() + "."
-	}
-	d.result.Warnings = append(d.result.Warnings, diag.Warnf("no-longer-ignored", "No .gitignore covers these files after the move",
-		"%s\n%s Add them to a .gitignore.", listed(exposed), done))
-}
-
-func (d *delivery) exclude(names []string) error {
-	text := "\n# Added by tfrewire: ignored files whose directory moved.\n"
-	for _, name := range names {
-		text += "/" + patternEscaper.Replace(name) + "\n"
-	}
-	dir := filepath.Join(d.place.commonDir, "info")
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(filepath.Join(dir, "exclude"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	return errors.Join(err, file.Close())
 }

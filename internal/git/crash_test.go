@@ -1,5 +1,330 @@
+//go:build unix
+
 package git_test
 
-const childDir = "TFREWIRE_TEST_DIR"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
 
-func runChild() {}
+	"github.com/tfrewire/tfrewire/internal/git"
+	"github.com/tfrewire/tfrewire/internal/git/gittest"
+	"github.com/tfrewire/tfrewire/internal/plan"
+)
+
+var modes = map[string]git.Options{
+	"new branch": onBranch, "current branch": given("main"), "no switch": staying(onBranch), "in place": inPlace, "outside git": inPlace,
+}
+
+func eachMode(t *testing.T, test func(t *testing.T, mode string)) {
+	for mode := range modes {
+		t.Run(mode, func(t *testing.T) { test(t, mode) })
+	}
+}
+
+func start(t *testing.T, mode string) *gittest.Repo {
+	if mode == "outside git" {
+		return gittest.Plain(t, estate())
+	}
+	return gittest.New(t, estate())
+}
+
+// outcome is State without the hashes of commits, which depend on the clock.
+func outcome(repo *gittest.Repo) string {
+	if _, err := os.Stat(repo.Path(".git")); err != nil {
+		return repo.Disk()
+	}
+	repo.Git("fsck", "--strict")
+	leftovers := must(filepath.Glob(repo.Path(".git/.tfrewire*")))
+	return fmt.Sprint(repo.Git("for-each-ref", "--format=%(HEAD) %(refname) %(tree) %(subject)"), repo.Git("status", "--porcelain"), repo.Disk(), leftovers)
+}
+
+func finished(t *testing.T, mode string) string {
+	repo := start(t, mode)
+	succeed(repo, migration(), modes[mode])
+	return outcome(repo)
+}
+
+// rerun plans from what it finds, as a command does: no work is left once the unit has moved.
+func rerun(repo *gittest.Repo, options git.Options) {
+	must(git.Lock(context.Background(), repo.Dir)).Release()
+	p := migration()
+	if _, err := os.Stat(repo.Path("stage/eu/app/terragrunt.hcl")); err == nil {
+		p = plan.Plan{}
+	}
+	succeed(repo, p, options)
+}
+
+// tripwire fails at the nth look. The code looks at its context before every write and every git command.
+type tripwire struct {
+	context.Context
+	left atomic.Int64
+	trip func() error
+}
+
+func tripAt(n int, trip func() error) *tripwire {
+	wire := &tripwire{Context: context.Background(), trip: trip}
+	wire.left.Store(int64(n))
+	return wire
+}
+
+func (w *tripwire) Err() error {
+	if w.left.Add(-1) <= 0 {
+		return w.trip()
+	}
+	return nil
+}
+
+var errInjected = errors.New("injected fault")
+
+func TestFailureAtEachWriteChangesNothing(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode string) {
+		repo := start(t, mode)
+		before, n := repo.State(), 1
+		for ; ; n++ {
+			_, err := attempt(tripAt(n, func() error { return errInjected }), repo.Dir, migration(), modes[mode])
+			if err == nil {
+				break
+			}
+			equal(t, err.Error(), errors.Is(err, errInjected), true)
+			equal(t, fmt.Sprint("the state after fault ", n), repo.State(), before)
+		}
+		equal(t, "faults were injected", n > 10, true)
+		equal(t, "the result", outcome(repo), finished(t, mode))
+	})
+}
+
+// wrapGit puts a script before git on PATH. In it, $git is the real one, and $n counts the commands that write.
+func wrapGit(t *testing.T, script string) (dir string) {
+	dir = t.TempDir()
+	head := fmt.Sprintf(`#!/bin/sh
+git='%s' dir='%s'
+case " $* " in
+*" index-pack "* | *" update-ref "* | *" --refresh "* | *" read-tree "* | *" symbolic-ref "*) echo >>"$dir/count" ;;
+*) exec "$git" "$@" ;;
+esac
+n=$(($(wc -l <"$dir/count")))
+`, must(exec.LookPath("git")), dir)
+	(&gittest.Repo{T: t, Dir: dir}).Write(files{"git": head + script + "\nexec \"$git\" \"$@\"\n"})
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	return dir
+}
+
+func TestGitFailingAtEachWrite(t *testing.T) {
+	for name, fault := range map[string]string{"before its work": "exit 128", "after its work": `"$git" "$@"; exit 128`} {
+		for _, mode := range []string{"new branch", "current branch", "no switch"} {
+			t.Run(name+"/"+mode, func(t *testing.T) {
+				repo, want := start(t, mode), finished(t, mode)
+				before, n := repo.State(), 1
+				dir := wrapGit(t, `if [ "$n" = "$FAIL_AT" ]; then `+fault+`; fi`)
+				for ; ; n++ {
+					_ = os.Remove(filepath.Join(dir, "count"))
+					t.Setenv("FAIL_AT", strconv.Itoa(n))
+					if _, err := attempt(t.Context(), repo.Dir, migration(), modes[mode]); err == nil {
+						break
+					}
+					equal(t, fmt.Sprint("the state after fault ", n), repo.State(), before)
+				}
+				equal(t, "faults were injected", n > 2, true)
+				equal(t, "the result", outcome(repo), want)
+			})
+		}
+	}
+}
+
+func init() { runChild = deliverAndDie }
+
+// deliverAndDie is the process that the tests kill. It says when it starts.
+func deliverAndDie() {
+	ctx := context.Background()
+	if n, _ := strconv.Atoi(os.Getenv("DIE_AT")); n > 0 {
+		ctx = tripAt(n, func() error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+	}
+	fmt.Println()
+	must(attempt(ctx, os.Getenv(childDir), migration(), modes[os.Getenv("MODE")]))
+	os.Exit(0)
+}
+
+func child(repo *gittest.Repo, mode string, dieAt int) *exec.Cmd {
+	cmd := exec.Command(os.Args[0])
+	cmd.Env = append(os.Environ(), childDir+"="+repo.Dir, "MODE="+mode, "DIE_AT="+strconv.Itoa(dieAt), "GORACE=atexit_sleep_ms=0")
+	cmd.Stderr, cmd.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Setpgid: true}
+	return cmd
+}
+
+func killed(t *testing.T, err error) bool {
+	if err != nil {
+		equal(t, "the child's end", err.Error(), "signal: killed")
+	}
+	return err != nil
+}
+
+func TestKillAtEachWrite(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode string) {
+		want := finished(t, mode)
+		for n := 1; ; n++ {
+			repo := start(t, mode)
+			if !killed(t, child(repo, mode, n).Run()) {
+				equal(t, "kills were made", n > 10, true)
+				return
+			}
+			equal(t, "the secret", repo.Read("stage/app/key.secret"), "hunter2\n")
+			rerun(repo, modes[mode])
+			equal(t, fmt.Sprint("the result after kill ", n), outcome(repo), want)
+		}
+	})
+}
+
+// runFor kills the child's process group after a while, and gives how long it ran.
+func runFor(t *testing.T, cmd *exec.Cmd, limit time.Duration) time.Duration {
+	out := must(cmd.StdoutPipe())
+	equal(t, "start", cmd.Start(), nil)
+	must(out.Read(make([]byte, 1)))
+	began := time.Now()
+	timer := time.AfterFunc(limit, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+	defer timer.Stop()
+	killed(t, cmd.Wait())
+	return time.Since(began)
+}
+
+func TestKillAtRandomMoments(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode string) {
+		random, whole := rand.New(rand.NewPCG(1, 2)), start(t, mode)
+		span, want := runFor(t, child(whole, mode, 0), time.Minute), outcome(whole)
+		for range 10 {
+			// The writes come in the second half.
+			repo, moment := start(t, mode), span/2+time.Duration(random.Float64()*float64(span/2))
+			runFor(t, child(repo, mode, 0), moment)
+			rerun(repo, modes[mode])
+			equal(t, fmt.Sprint("the result after a kill at ", moment), outcome(repo), want)
+		}
+	})
+}
+
+// When the machine goes down, git dies too: in mid-switch, with its lock left behind.
+func TestGitKilledWithTheRun(t *testing.T) {
+	const halfSwitch = `case " $* " in *" read-tree -m "*) if [ -n "$MODE" ]; then
+	cp .git/index "$dir/index"; "$git" "$@"; cp "$dir/index" .git/index
+	: >.git/index.lock; : >modules/app/main.tf; rm stage/eu/app/hook.sh
+	kill -KILL $PPID; exit 1
+fi esac`
+	want := finished(t, "new branch")
+	wrapGit(t, halfSwitch)
+	repo := start(t, "new branch")
+	equal(t, "killed", killed(t, child(repo, "new branch", 0).Run()), true)
+	tip := repo.Git("rev-parse", "tfrewire/convert")
+	equal(t, "warning", must(git.Open(t.Context(), repo.Dir)).Warnings[0].Code, "unfinished-run")
+	_, err := attempt(t.Context(), repo.Dir, migration(), dry(onBranch))
+	requireCode(t, err, "unfinished-run")
+	rerun(repo, onBranch)
+	equal(t, "the result", outcome(repo), want)
+	equal(t, "the tip", repo.Git("rev-parse", "HEAD"), tip)
+
+	repo = start(t, "new branch")
+	equal(t, "killed", killed(t, child(repo, "new branch", 0).Run()), true)
+	repo.Write(files{"modules/app/main.tf": "my edit\n", "modules/app/variables.tf": "my file\n"})
+	_, err = attempt(t.Context(), repo.Dir, migration(), onBranch)
+	requireCode(t, err, "uncommitted-changes")
+	equal(t, "work since the crash", repo.Read("modules/app/main.tf")+repo.Read("modules/app/variables.tf"), "my edit\nmy file\n")
+}
+
+func TestRerunWaitsForTheSwitchOfAKilledRun(t *testing.T) {
+	want := finished(t, "new branch")
+	dir := wrapGit(t, `case " $* " in *" read-tree -m "*) if [ -n "$MODE" ]; then
+	kill -KILL $PPID; sleep 0.3; "$git" "$@"; : >"$dir/done"; exit
+fi esac`)
+	repo := start(t, "new branch")
+	equal(t, "killed", killed(t, child(repo, "new branch", 0).Run()), true)
+	rerun(repo, onBranch)
+	must(os.Stat(filepath.Join(dir, "done")))
+	equal(t, "the result", outcome(repo), want)
+}
+
+// halfEdited kills a run in place once it has changed the module.
+func halfEdited(t *testing.T) *gittest.Repo {
+	for n := 1; ; n++ {
+		repo := start(t, "in place")
+		equal(t, "killed", killed(t, child(repo, "in place", n).Run()), true)
+		if strings.Contains(repo.Read("modules/app/main.tf"), "2") {
+			return repo
+		}
+	}
+}
+
+func TestWorkAfterACrashIsKept(t *testing.T) {
+	repo := halfEdited(t)
+	repo.Write(files{"modules/app/main.tf": "one\n2\nthree\nmine\n"})
+	before := repo.State()
+	_, err := git.Lock(t.Context(), repo.Dir)
+	requireCode(t, err, "edited-after-crash")
+	contains(t, err.Error(), "modules/app/main.tf")
+	equal(t, "the state", repo.State(), before)
+
+	repo.Write(files{"modules/app/main.tf": "one\n2\nthree\n"})
+	repo.Commit("Keep what it did")
+	before = repo.State()
+	must(git.Lock(t.Context(), repo.Dir)).Release()
+	equal(t, "the state after a commit", repo.State(), before)
+}
+
+func TestDamagedJournal(t *testing.T) {
+	repo := gittest.Plain(t, files{".tfrewire-journal": `{"version":1,"edit":{"fil`})
+	must(git.Lock(t.Context(), repo.Dir)).Release()
+	equal(t, "a half-saved journal is dropped", len(must(os.ReadDir(repo.Dir))), 0)
+	for _, journal := range []string{`{"version":2}`, "nonsense", `{"version":1,"edit":{"files":[{"path":"../x"}]}}`} {
+		repo.Write(files{".tfrewire-journal": journal})
+		_, err := git.Lock(t.Context(), repo.Dir)
+		requireCode(t, err, "bad-journal")
+	}
+}
+
+func TestOfTwoRunsOneWins(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode string) {
+		repo := start(t, mode)
+		var holds [2]*git.Hold
+		var failures [2]error
+		var both sync.WaitGroup
+		for i := range holds {
+			both.Go(func() { holds[i], failures[i] = git.Lock(t.Context(), repo.Dir) })
+		}
+		both.Wait()
+		requireCode(t, errors.Join(failures[:]...), "concurrent-run")
+		if holds[0] == nil {
+			holds[0], holds[1] = holds[1], nil
+		}
+		must(must(git.Open(t.Context(), repo.Dir)).Deliver(t.Context(), migration(), modes[mode]))
+		holds[0].Release()
+		equal(t, "the result", outcome(repo), finished(t, mode))
+	})
+}
+
+func TestChangesDuringTheRunAreKept(t *testing.T) {
+	for name, meddle := range map[string]func(*gittest.Repo){
+		"a commit":      func(repo *gittest.Repo) { repo.Commit("Meanwhile") },
+		"a switch":      func(repo *gittest.Repo) { repo.Git("switch", "-qc", "other") },
+		"an edit":       func(repo *gittest.Repo) { repo.Write(files{"modules/app/main.tf": "mine\n"}) },
+		"a staged edit": func(repo *gittest.Repo) { repo.Write(files{"modules/app/main.tf": "mine\n"}); repo.Git("add", "-u") },
+		"a truncation":  func(repo *gittest.Repo) { repo.Write(files{"modules/app/main.tf": ""}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			repo := gittest.New(t, estate())
+			checkout := must(git.Open(t.Context(), repo.Dir))
+			meddle(repo)
+			before := repo.State()
+			_, err := checkout.Deliver(t.Context(), migration(), onBranch)
+			requireCode(t, err, "changed-meanwhile")
+			equal(t, "the state", repo.State(), before)
+		})
+	}
+}

@@ -122,7 +122,7 @@ func (d *delivery) perform(ctx context.Context, j *journal) (err error) {
 }
 
 func (d *delivery) write(ctx context.Context, j *journal) error {
-	exposable := d.ignoredAmong(j.Edit.Copies)
+	j.Head, j.Ignored = d.Head(), d.ignoredAmong(j.Edit.Copies)
 	if err := j.begin(ctx, d.place); err != nil {
 		return err
 	}
@@ -130,12 +130,10 @@ func (d *delivery) write(ctx context.Context, j *journal) error {
 	if err == nil && j.Move != nil {
 		err = j.Move.apply(ctx, j.repo())
 	}
-	if err == nil {
-		d.keepIgnored(context.WithoutCancel(ctx), exposable)
-		return j.end()
+	ctx = context.WithoutCancel(ctx)
+	if err != nil && !j.Move.arrived(ctx, j.repo()) {
+		return errors.Join(err, j.undo(ctx, false))
 	}
-	if undoErr := j.undo(context.WithoutCancel(ctx), false); undoErr != nil {
-		return errors.Join(err, undoErr)
-	}
-	return err
+	d.result.Warnings = append(d.result.Warnings, d.place.keepIgnored(ctx, j.Ignored)...)
+	return j.end()
 }

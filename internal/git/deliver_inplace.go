@@ -148,7 +148,7 @@ func (d *delivery) warnOfIgnored(ctx context.Context, outcomes []outcome) {
 			created = append(created, o.path)
 		}
 	}
-	if ignored := d.ignoredNow(ctx, created); len(ignored) > 0 {
+	if ignored := d.place.ignoredNow(ctx, created); len(ignored) > 0 {
 		d.result.Warnings = append(d.result.Warnings, diag.Warnf("ignored-new-file", "Git ignores files that are part of the change",
 			"%s\nAdd them with `git add --force` when you commit.", listed(ignored)))
 	}

@@ -19,6 +19,11 @@ type (
 	changes = []tree.Change
 )
 
+// childDir makes the test binary run one delivery there, for the crash tests to kill.
+const childDir = "TFREWIRE_TEST_DIR"
+
+var runChild func()
+
 func TestMain(m *testing.M) {
 	if os.Getenv(childDir) != "" {
 		runChild()

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,6 +47,12 @@ func (m *move) apply(ctx context.Context, repo repository) error {
 	if _, err := repo.run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil && !answeredNo(err) {
 		return err
 	}
+	// A dry pass tells a refusal, after which there is nothing to undo, from a failure half-way.
+	if _, err := repo.run(ctx, "read-tree", "--dry-run", "-m", "-u", m.Base, m.Tip); refused(err) {
+		return diag.Errorf("changed-meanwhile", "The work tree changed during the run", "%v\n\nRun the command again.", err)
+	} else if err != nil {
+		return err
+	}
 	m.reachedFiles = true
 	if _, err := repo.run(ctx, "read-tree", "-m", "-u", m.Base, m.Tip); err != nil {
 		return err
@@ -62,31 +67,33 @@ func (m *move) apply(ctx context.Context, repo repository) error {
 }
 
 func (m *move) atStart(ctx context.Context, repo repository) (bool, error) {
-	out, err := repo.run(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
-	head, branch, _ := strings.Cut(out, "\n")
-	return head == m.Base && strings.TrimPrefix(branch, heads) == cmp.Or(m.FromBranch, "HEAD"), err
+	return repo.headIs(ctx, m.Base, m.FromBranch)
 }
 
-// undo reports whether the move stands instead: it was complete, or someone has moved HEAD since.
-func (m *move) undo(ctx context.Context, j *journal, disk *inplace.Dir, crashed bool) (stands bool, err error) {
-	repo := j.repo()
-	if crashed {
-		m.clearLocks(ctx, j)
+// arrived reports whether the last write took effect, even if git then failed.
+func (m *move) arrived(ctx context.Context, repo repository) bool {
+	if m == nil || !m.reachedFiles {
+		return false
 	}
-	if m.reachedFiles || crashed {
-		if unmoved, err := m.atStart(ctx, repo); err != nil || !unmoved {
-			return true, err
-		}
-		if m.Checkout {
-			if err := m.restoreFiles(ctx, repo, disk); err != nil {
-				return false, err
-			}
+	there, err := repo.headIs(ctx, m.Tip, m.Branch)
+	return there && err == nil
+}
+
+func (r repository) headIs(ctx context.Context, commit, branch string) (bool, error) {
+	out, err := r.run(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--")
+	return strings.HasPrefix(strings.Replace(out, heads, "", 1), commit+"\n"+cmp.Or(branch, "HEAD")+"\n"), err
+}
+
+func (m *move) undo(ctx context.Context, repo repository, disk *inplace.Dir, crashed bool) error {
+	if m.reachedFiles || crashed && m.Checkout {
+		if err := m.restoreFiles(ctx, repo, disk); err != nil {
+			return err
 		}
 	}
 	if m.Create && !crashed {
-		return false, repo.dropRef(ctx, heads+m.Branch, m.Tip)
+		return repo.dropRef(ctx, heads+m.Branch, m.Tip)
 	}
-	return false, nil
+	return nil
 }
 
 // clearLocks removes the lock files of a git process that died with the run. They are those that
@@ -104,83 +111,4 @@ func (m *move) clearLocks(ctx context.Context, j *journal) {
 			_ = os.Remove(lock)
 		}
 	}
-}
-
-// difference is one path that a move changes. Each side is "MODE HASH", with mode 0 for no file.
-type difference struct {
-	path, base, tip string
-}
-
-const noFile = "000000 "
-
-func (m *move) differences(ctx context.Context, repo repository) ([]difference, error) {
-	out, err := repo.run(ctx, "diff-tree", "-r", "-z", "--no-renames", m.Base, m.Tip)
-	if err != nil {
-		return nil, err
-	}
-	var all []difference
-	for record := range slices.Chunk(records(out), 2) {
-		about := strings.Fields(strings.TrimPrefix(record[0], ":"))
-		all = append(all, difference{record[1], about[0] + " " + about[2], about[1] + " " + about[3]})
-	}
-	return all, nil
-}
-
-// restoreFiles takes back a switch that stopped anywhere. It replaces only files that are missing,
-// empty or as the tip has them: any other is as it was, or has been edited since.
-func (m *move) restoreFiles(ctx context.Context, repo repository, disk *inplace.Dir) error {
-	all, err := m.differences(ctx, repo)
-	if err != nil {
-		return err
-	}
-	unlike, err := unlikeTip(ctx, repo, all)
-	if err != nil {
-		return err
-	}
-	var entries, restore []string
-	for _, file := range all {
-		entries = append(entries, file.base+"\t"+file.path)
-		info := disk.Lstat(file.path)
-		ours := info == nil || info.Mode().IsRegular() && info.Size() == 0 || !strings.HasPrefix(file.tip, noFile) && !unlike[file.path]
-		switch {
-		case !ours || disk.Blocker(file.path) != "":
-		case !strings.HasPrefix(file.base, noFile):
-			restore = append(restore, file.path)
-		default:
-			if err := disk.Remove(file.path); err != nil {
-				return err
-			}
-		}
-	}
-	if _, err := repo.feed(ctx, terminated(entries), "update-index", "-z", "--index-info"); err != nil {
-		return err
-	}
-	_, err = repo.feed(ctx, terminated(restore), "checkout-index", "--force", "--index", "-z", "--stdin")
-	return err
-}
-
-// unlikeTip lets git compare the work tree with the tip, through a scratch index.
-func unlikeTip(ctx context.Context, repo repository, all []difference) (map[string]bool, error) {
-	scratch, err := os.MkdirTemp("", "tfrewire-index-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	repo = repo.with("GIT_INDEX_FILE=" + filepath.Join(scratch, "index"))
-	var entries []string
-	for _, file := range all {
-		entries = append(entries, file.tip+"\t"+file.path)
-	}
-	if _, err := repo.feed(ctx, terminated(entries), "update-index", "-z", "--index-info"); err != nil {
-		return nil, err
-	}
-	if _, err := repo.run(ctx, "update-index", "-q", "--really-refresh"); err != nil && !answeredNo(err) {
-		return nil, err
-	}
-	out, err := repo.run(ctx, "diff-files", "-z", "--name-only")
-	unlike := map[string]bool{}
-	for _, name := range records(out) {
-		unlike[name] = true
-	}
-	return unlike, err
 }

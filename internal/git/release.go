@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
@@ -81,7 +82,7 @@ func (c *Clone) Build(ctx context.Context, p plan.Plan, options ReleaseOptions) 
 // name chooses the refs, and gives the commit that holds the result already, if there is one.
 func (r *Release) name(ctx context.Context, options ReleaseOptions) (existing string, err error) {
 	if r.Tag = options.Tag; r.Tag != "" {
-		if existing, err = r.tagged(ctx); err != nil {
+		if existing, err = r.tagged(ctx, options.Beside); err != nil {
 			return "", err
 		}
 	}
@@ -102,9 +103,13 @@ func (r *Release) name(ctx context.Context, options ReleaseOptions) (existing st
 }
 
 // tagged gives the commit of the tag, or "" if the name is free. A tag is never moved.
-func (r *Release) tagged(ctx context.Context) (string, error) {
+func (r *Release) tagged(ctx context.Context, beside []*Release) (string, error) {
 	if err := checkRefName("tag", tags, r.Tag); err != nil {
 		return "", err
+	}
+	if slices.ContainsFunc(beside, func(other *Release) bool { return other.commonDir == r.commonDir && other.Tag == r.Tag }) {
+		return "", diag.Errorf("tag-taken", "The tag "+r.Tag+" is taken",
+			"Units pin several refs of %s, and one tag cannot name the new version of each. Leave out --module-tag, or convert them in separate runs.", r.Dir)
 	}
 	commit, err := r.series.repo.peek(ctx, tags+r.Tag+"^{commit}")
 	if err != nil || commit == "" {

@@ -38,6 +38,12 @@ func (f *failure) Error() string {
 	return fmt.Sprintf("git %s failed: %s", f.command, cmp.Or(f.stderr, fmt.Sprintf("exit status %d", f.code)))
 }
 
+// refused reports whether git ran, and failed by itself.
+func refused(err error) bool {
+	var failed *failure
+	return errors.As(err, &failed)
+}
+
 // answeredNo reports whether err is the exit status by which a git query says no.
 func answeredNo(err error) bool {
 	failed, ok := errors.AsType[*failure](err)
@@ -77,7 +83,7 @@ func (r repository) feed(ctx context.Context, input []byte, args ...string) ([]b
 }
 
 func (r repository) command(ctx context.Context, args []string) *exec.Cmd {
-	options := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "submodule.recurse=false"}
+	options := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "submodule.recurse=false", "-c", "i18n.commitEncoding=UTF-8"}
 	if r.journal != nil {
 		// A file system monitor would outlive the command, and keep the journal locked.
 		ctx, options = context.WithoutCancel(ctx), append(options, "-c", "core.fsmonitor=")

@@ -25,13 +25,26 @@ func (d *Dir) Needs(c Copy) (bool, error) {
 		return false, Blocked(c.To, blocker)
 	}
 	if d.Lstat(c.To) == nil {
-		return true, nil
+		err := d.readable(c)
+		return err == nil, err
 	}
 	if d.holds(c) {
 		return false, nil
 	}
 	return false, diag.Errorf("copy-conflict", "A different file is in the way",
 		"%s is not in version control and must be copied here, but this file has other content. Keep the right one, and move the other away.", c.From).In(c.To, 0)
+}
+
+func (d *Dir) readable(c Copy) error {
+	if c.Link != "" {
+		return nil
+	}
+	original, err := d.root.Open(c.From)
+	if err != nil {
+		return diag.Errorf("copy-unreadable", "Cannot read a file that must be copied",
+			"%v. Make it readable, or move it away.", err).In(c.From, 0)
+	}
+	return original.Close()
 }
 
 func (d *Dir) holds(c Copy) bool {
@@ -111,7 +124,6 @@ func (d *Dir) uncopy(c Copy) error {
 	if d.Blocker(c.To) != "" {
 		return nil
 	}
-	d.dropTemporary(c.To)
 	if d.Lstat(c.To) == nil || d.holds(c) {
 		return d.Remove(c.To)
 	}

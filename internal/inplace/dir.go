@@ -157,4 +157,8 @@ func temporary(name string) string {
 	return path.Join(path.Dir(name), fmt.Sprintf(".tfrewire-%08x.tmp", crc32.ChecksumIEEE([]byte(name))))
 }
 
-func (d *Dir) dropTemporary(name string) { _ = d.root.Remove(temporary(name)) }
+func (d *Dir) dropTemporary(name string) {
+	if d.Blocker(name) == "" {
+		_ = d.root.Remove(temporary(name))
+	}
+}

@@ -73,6 +73,7 @@ func Changed(name string) error {
 
 // Undo takes back as much of the change as was made. It can be repeated.
 func (d *Dir) Undo(ctx context.Context, edit Edit) error {
+	d.Tidy(edit)
 	var failures []error
 	for _, file := range slices.Backward(writesFirst(edit.Files)) {
 		failures = append(failures, d.restore(ctx, file))
@@ -83,11 +84,30 @@ func (d *Dir) Undo(ctx context.Context, edit Edit) error {
 	return errors.Join(failures...)
 }
 
+// Tidy removes the temporary files that a killed Apply or Undo left.
+func (d *Dir) Tidy(edit Edit) {
+	for _, file := range edit.Files {
+		d.dropTemporary(file.Path)
+	}
+	for _, c := range edit.Copies {
+		d.dropTemporary(c.To)
+	}
+}
+
+// Edited lists the files that hold neither of their two states.
+func (d *Dir) Edited(edit Edit) (names []string) {
+	for _, file := range edit.Files {
+		if now, err := d.Read(file.Path); err != nil || !now.same(file.Before) && !now.same(file.After) {
+			names = append(names, file.Path)
+		}
+	}
+	return names
+}
+
 func (d *Dir) restore(ctx context.Context, file File) error {
 	if d.Blocker(file.Path) != "" {
 		return nil
 	}
-	d.dropTemporary(file.Path)
 	now, err := d.Read(file.Path)
 	if err != nil {
 		return err

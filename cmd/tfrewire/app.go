@@ -27,7 +27,9 @@ var registered commandSet
 //	var _ = register(scanCommand)
 //
 // A command takes one optional DIR (see dirArg), unless its ArgsUsage names another argument. Its
-// Description is the long help, in which lines indented by two spaces are examples.
+// Description is the long help, in which lines indented by two spaces are examples. Every flag
+// goes to the last command named, so a subcommand lists all of its own. Help and completion read a
+// flag's value from the backquotes in its usage: `FILE` is a path, and `text|json` a choice.
 func register(build func() *cli.Command) struct{} {
 	registered = append(registered, build)
 	return struct{}{}

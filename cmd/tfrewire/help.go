@@ -144,7 +144,7 @@ func writeRows(text *strings.Builder, heading string, rows []row) {
 	fmt.Fprintf(text, "\n%s\n", heading)
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
 	for _, r := range rows {
-		_, _ = fmt.Fprintf(table, "  %s\t%s\n", r.name, r.meaning)
+		fmt.Fprintf(table, "  %s\t%s\n", r.name, r.meaning)
 	}
 	_ = table.Flush()
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -61,28 +62,35 @@ func interrupted(err error) error {
 	return notice
 }
 
+// diagnosticsOf finds the messages in an error, and keeps the words that wrap them.
 func diagnosticsOf(err error) diag.List {
-	switch err := err.(type) { //nolint:errorlint // A wrapper's own words must not be lost.
+	switch err := err.(type) { //nolint:errorlint // This takes the chain apart itself, one link at a time.
 	case diag.Diagnostic:
 		return diag.List{err}
 	case diag.List:
-		return err
+		return slices.Clone(err)
 	case interface{ Unwrap() []error }:
-		var all diag.List
-		for _, inner := range err.Unwrap() {
-			all = append(all, diagnosticsOf(inner)...)
+		if all, joined := joinedDiagnostics(err.Unwrap()); joined == fmt.Sprint(err) {
+			return all
 		}
-		return all
 	}
-	if d, ok := errors.AsType[diag.Diagnostic](err); ok {
-		doing := strings.TrimRight(strings.TrimSuffix(err.Error(), d.Error()), ": ")
-		if strings.HasSuffix(err.Error(), d.Error()) && doing != "" {
-			d.Summary = doing + ": " + d.Summary
+	if inner := errors.Unwrap(err); inner != nil {
+		doing, wraps := strings.CutSuffix(err.Error(), inner.Error())
+		if all := diagnosticsOf(inner); wraps && len(all) > 0 {
+			all[0].Summary = doing + all[0].Summary
+			return all
 		}
-		return diag.List{d}
 	}
 	summary, detail, _ := strings.Cut(err.Error(), "\n")
 	return diag.List{{Severity: diag.Error, Summary: summary, Detail: strings.TrimLeft(detail, "\n")}}
+}
+
+// joinedDiagnostics also gives the text that errors.Join makes of the errors.
+func joinedDiagnostics(failures []error) (all diag.List, joined string) {
+	for _, failure := range failures {
+		all = append(all, diagnosticsOf(failure)...)
+	}
+	return all, fmt.Sprint(errors.Join(failures...))
 }
 
 // printDiagnostics writes messages in Terraform's style, safe for a terminal.
@@ -97,6 +105,6 @@ func printDiagnostics(out io.Writer, messages diag.List) {
 		}
 		d.File, d.Summary = term.Safe(d.File), term.Safe(d.Summary)
 		label, rest, _ := strings.Cut(term.SafeText(d.Error()), " ")
-		_, _ = fmt.Fprintf(out, "%s %s\n\n", paint(label), rest)
+		fmt.Fprintf(out, "%s %s\n\n", paint(label), rest)
 	}
 }

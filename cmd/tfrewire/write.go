@@ -48,7 +48,7 @@ func holdingCheckout(action cli.ActionFunc) cli.ActionFunc {
 		}
 		defer hold.Release()
 		if hold.Recovered {
-			_, _ = fmt.Fprintln(c.App.ErrWriter, "An earlier run was killed while it wrote. Cleaned up after it.")
+			fmt.Fprintln(c.App.ErrWriter, "An earlier run was killed while it wrote. Cleaned up after it.")
 		}
 		return action(c)
 	}

@@ -46,7 +46,7 @@ func (p *Progress) Step() {
 	if p.bar != nil {
 		_ = p.bar.Add(1)
 	} else if p.done*plainUpdates/p.total > (p.done-1)*plainUpdates/p.total {
-		_, _ = fmt.Fprintf(p.out, "%s: %d/%d\n", p.title, p.done, p.total)
+		fmt.Fprintf(p.out, "%s: %d/%d\n", p.title, p.done, p.total)
 	}
 }
 

@@ -28,3 +28,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+# `make dist` writes archives to dist/, and publishes nothing.
+release:
+  disable: true

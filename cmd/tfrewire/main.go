@@ -98,9 +98,10 @@ func printDiagnostics(out io.Writer, messages diag.List) {
 	colours := term.Colours(out)
 	for _, d := range messages {
 		paint := colours.Red
-		if d.Severity == diag.Warning {
+		switch d.Severity {
+		case diag.Warning:
 			paint = colours.Yellow
-		} else if d.Severity == diag.Note {
+		case diag.Note:
 			paint = colours.Cyan
 		}
 		d.File, d.Summary = term.Safe(d.File), term.Safe(d.Summary)

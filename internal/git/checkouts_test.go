@@ -124,6 +124,15 @@ func TestOpenOutsideGit(t *testing.T) {
 	}
 }
 
+func TestTrackedFilesInAnIgnoredDirectory(t *testing.T) {
+	repo := gittest.New(t, estate())
+	repo.Write(files{".gitignore": "stage/\n"})
+	repo.Commit("Ignore what is tracked")
+	checkout := must(git.Open(t.Context(), repo.Path("stage/app")))
+	equal(t, "files", fmt.Sprint(checkout.Tree.Files(checkout.Dir)), "[stage/app/common.tf stage/app/hook.sh stage/app/terragrunt.hcl]")
+	commit(repo, migration(), onBranch)
+}
+
 func TestWithoutGit(t *testing.T) {
 	plain, repo := gittest.Plain(t, estate()), gittest.New(t, estate())
 	t.Setenv("PATH", t.TempDir())

@@ -27,8 +27,9 @@ func (p place) ignoredNow(ctx context.Context, names []string) []string {
 	if p.gitDir == "" || len(names) == 0 {
 		return nil
 	}
-	// Behind "./", a name that starts with a colon is not pathspec magic.
-	out, _ := p.repo().feed(ctx, []byte("./"+strings.Join(names, "\x00./")+"\x00"), "check-ignore", "-z", "--stdin")
+	// Behind "./", a name that starts with a colon is not pathspec magic. Without --no-index, git
+	// would search the whole index once per name.
+	out, _ := p.repo().feed(ctx, []byte("./"+strings.Join(names, "\x00./")+"\x00"), "check-ignore", "--no-index", "-z", "--stdin")
 	ignored := records(string(out))
 	for i, name := range ignored {
 		ignored[i] = strings.TrimPrefix(name, "./")

@@ -96,7 +96,7 @@ func (j *journal) inspect(ctx context.Context) (stands bool, err error) {
 		unmoved = head == j.Head
 	}
 	if err != nil || !unmoved {
-		j.place.keepIgnored(ctx, j.Ignored)
+		_ = j.place.keepIgnored(ctx, j.Ignored)
 		return true, err
 	}
 	if edited := disk.Edited(j.Edit); len(edited) > 0 {

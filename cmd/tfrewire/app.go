@@ -30,9 +30,9 @@ var registered commandSet
 // Description is the long help, in which lines indented by two spaces are examples. Every flag
 // goes to the last command named, so a subcommand lists all of its own. Help and completion read a
 // flag's value from the backquotes in its usage: `FILE` is a path, and `text|json` a choice.
-func register(build func() *cli.Command) int {
+func register(build func() *cli.Command) struct{} { //nolint:unparam // The result lets a declaration make the call.
 	registered = append(registered, build)
-	return len(registered)
+	return struct{}{}
 }
 
 // root builds the tree of commands.

@@ -98,6 +98,9 @@ func clearCaches(root string) error {
 // Path gives the place on the desk of a path from the root.
 func (d *Desk) Path(name string) string { return filepath.Join(d.Root, filepath.FromSlash(name)) }
 
+// File gives a place beside the copies, for a file of the worker's own.
+func (d *Desk) File(name string) string { return filepath.Join(d.dir, name) }
+
 // Terragrunt runs a Terraform command in a unit of the version that is shown. Its error names the real checkout.
 func (d *Desk) Terragrunt(ctx context.Context, unit string, c tool.Command) (tool.Result, error) {
 	c.Dir = d.Path(unit)

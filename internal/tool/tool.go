@@ -97,6 +97,9 @@ func (t *Tools) TerraformPath(unitBinary string) (string, error) {
 		"This command runs OpenTofu or Terraform. Install one and put it on PATH, or set TG_TF_PATH to it.")
 }
 
+// TerragruntPath gives the terragrunt that runs, or "" when there is none.
+func (t *Tools) TerragruntPath() string { return t.lookPath("terragrunt") }
+
 func (t *Tools) chosenBinary() string {
 	return cmp.Or(t.env.get(tfPath.current), t.env.get(tfPath.legacy))
 }

@@ -1,0 +1,114 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/git"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/memo"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/scratch"
+	"github.com/tfrewire/tfrewire/internal/tree"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+// side is the base or the work tree.
+type side struct {
+	// name completes "Cannot plan ...".
+	name    string
+	graph   *graph.Graph
+	version *scratch.Version
+
+	units   memo.Map[*graph.Unit, *inputs]
+	edges   memo.Map[*graph.Unit, []unit.Edge]
+	modules memo.Map[*module.Module, *inputs]
+}
+
+// show is not cut short by a unit's timeout, which would leave the desk half made for the next unit.
+func (s *side) show(ctx context.Context, desk *scratch.Desk) error {
+	copying, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			cancel()
+		}
+	})()
+	return desk.Show(copying, s.version)
+}
+
+// change is both sides, and the paths at which they differ.
+type change struct {
+	base, head *side
+	paths      []string
+	// unclaimed are the paths that no code is known to read.
+	unclaimed []string
+}
+
+func readChange(ctx context.Context, options scratch.Options, base git.Base, dir string) (*change, error) {
+	names, err := options.Checkout.Export(ctx, base.Commit, dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{
+		base: &side{name: "at the base", version: &scratch.Version{Files: map[string]string{}}},
+		head: &side{name: "in the work tree", version: &scratch.Version{Files: map[string]string{}}, graph: options.Graph},
+	}
+	var reverts []tree.Change
+	for _, name := range names {
+		exported := filepath.Join(dir, filepath.FromSlash(name))
+		before, beforeErr := readEntry(exported)
+		now, nowErr := readEntry(options.Checkout.Tree.Abs(name))
+		if err := errors.Join(beforeErr, nowErr); err != nil {
+			return nil, err
+		}
+		if before.equal(now) || scratch.IsCache(name) || !now.Delete && (isState(name) || before.Delete && isLeftByTools(options.Checkout, name)) {
+			continue
+		}
+		if before.Delete {
+			exported = ""
+		}
+		before.Path = name
+		c.paths, reverts, c.base.version.Files[name] = append(c.paths, name), append(reverts, before.Change), exported
+	}
+	c.base.graph = options.Graph.Reload(options.Graph.Tree.With(reverts))
+	return c, nil
+}
+
+// isState picks the files that both sides must share even where git does not ignore them.
+func isState(name string) bool { return strings.Contains(path.Base(name), ".tfstate") }
+
+// isLeftByTools picks a lock file that nobody committed.
+func isLeftByTools(checkout *git.Checkout, name string) bool {
+	return path.Base(name) == ".terraform.lock.hcl" && !checkout.Tree.Writable(name)
+}
+
+// entry is a file, a link or neither.
+type entry struct {
+	tree.Change
+	executable bool
+}
+
+func readEntry(name string) (found entry, err error) {
+	info, err := os.Lstat(name)
+	switch {
+	case err == nil && info.Mode()&fs.ModeSymlink != 0:
+		found.Link, err = os.Readlink(name)
+		return found, err
+	case err != nil || !info.Mode().IsRegular():
+		return entry{Change: tree.Change{Delete: true}}, nil
+	}
+	found.executable = info.Mode()&0o100 != 0
+	found.Data, err = os.ReadFile(name)
+	return found, err
+}
+
+func (e entry) equal(other entry) bool {
+	return e.Delete == other.Delete && e.Link == other.Link && e.executable == other.executable && bytes.Equal(e.Data, other.Data)
+}

@@ -1,0 +1,158 @@
+package verify
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/scratch"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tool"
+	"github.com/tfrewire/tfrewire/internal/tree"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+// document is the part of `show -json` that is compared, or that tells what is secret.
+type document struct {
+	Errored         bool
+	DeferredChanges []json.RawMessage         `json:"deferred_changes"`
+	ResourceChanges []*tfjson.ResourceChange  `json:"resource_changes"`
+	OutputChanges   map[string]*tfjson.Change `json:"output_changes"`
+	PlannedValues   struct {
+		Outputs map[string]struct{ Type json.RawMessage }
+	} `json:"planned_values"`
+	PriorState struct {
+		Values struct {
+			RootModule *tfjson.StateModule `json:"root_module"`
+		}
+	} `json:"prior_state"`
+	Variables     map[string]tfjson.PlanVariable
+	Configuration struct {
+		RootModule struct {
+			Variables map[string]struct{ Sensitive bool }
+		} `json:"root_module"`
+	}
+	// sawCopy says that the copy's path was in the plan, where it now reads as the checkout's.
+	sawCopy bool
+}
+
+func parseDocument(text []byte, sawCopy bool) (*document, error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	// A float64 would hide a difference in a long number.
+	decoder.UseNumber()
+	plan := &document{sawCopy: sawCopy}
+	switch {
+	case decoder.Decode(plan) != nil:
+		return nil, errors.New("`show -json` printed a plan in a form that tfrewire cannot read")
+	case plan.Errored || len(plan.DeferredChanges) > 0:
+		return nil, errors.New("the plan is incomplete")
+	}
+	return plan, nil
+}
+
+// plan runs the plan of a unit on the side that the desk shows.
+func (v *verifier) plan(ctx context.Context, desk *scratch.Desk, on *side, u *graph.Unit) (*document, error) {
+	if err := v.checkIsolated(desk, on, u); err != nil {
+		return nil, err
+	}
+	file := desk.File("tfplan")
+	defer func() { _ = os.Remove(file) }()
+	args, env := v.variables(u)
+	// A download_dir outside the copy would still hold the other side's code and backend.
+	if slices.ContainsFunc(u.Own.Layers(), func(c *unit.Config) bool { return c.File.Body.Attributes["download_dir"] != nil }) {
+		env = append(env, "TG_SOURCE_UPDATE=true", "TERRAGRUNT_SOURCE_UPDATE=true")
+	}
+	args = append([]string{"plan", "-lock=false", "-input=false", "-no-color", "-out=" + file}, args...)
+	// The unit's own arguments may ask for -detailed-exitcode.
+	if _, err := desk.Terragrunt(ctx, u.Dir, tool.Command{Args: args, Env: env, Accept: []int{2}}); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(file); err != nil {
+		return nil, errors.New("no plan was written, as happens to a unit that is skipped or excluded")
+	}
+	printed, err := v.showPlan(ctx, desk, u, file)
+	if err != nil {
+		return nil, err
+	}
+	text, err := printed.JSON(tool.HasFields("format_version", "planned_values"))
+	if err != nil {
+		return nil, err
+	}
+	real := desk.Real(string(text))
+	return parseDocument([]byte(real), len(real) != len(text))
+}
+
+// variables passes on --var and --var-file. Terraform refuses a -var that the module does not declare.
+func (v *verifier) variables(u *graph.Unit) (args, env []string) {
+	for _, flag := range v.Graph.Options.VarFlags {
+		assignment, isVar := strings.CutPrefix(flag, "-var=")
+		if name, _, _ := strings.Cut(assignment, "="); isVar && (u.Module == nil || u.Module.Variables[name] == nil) {
+			env = append(env, "TF_VAR_"+assignment)
+		} else {
+			args = append(args, flag)
+		}
+	}
+	return args, env
+}
+
+// showPlan first asks Terraform alone: under Terragrunt, show reads every dependency again, and may not be allowed its mocks.
+func (v *verifier) showPlan(ctx context.Context, desk *scratch.Desk, u *graph.Unit, file string) (tool.Result, error) {
+	command := tool.Command{Args: []string{"show", "-json", file}, Dir: workingDir(desk.Path(u.Dir))}
+	if printed, err := v.space.Tools.Terraform(ctx, command); err == nil {
+		return printed, nil
+	}
+	return desk.Terragrunt(ctx, u.Dir, command)
+}
+
+// workingDir finds where Terragrunt ran init for the unit in dir.
+func workingDir(dir string) string {
+	found := dir
+	_ = filepath.WalkDir(filepath.Join(dir, ".terragrunt-cache"), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == ".terraform" {
+			found = filepath.Dir(name)
+			return filepath.SkipAll
+		}
+		return err
+	})
+	return found
+}
+
+// checkIsolated refuses a base that would read a changed file from the real checkout, by an absolute path, and so pass falsely.
+func (v *verifier) checkIsolated(desk *scratch.Desk, on *side, u *graph.Unit) error {
+	if on != v.base {
+		return nil
+	}
+	copied, err := tree.Open(desk.Root, tree.Status{})
+	if err != nil {
+		return err
+	}
+	loader := on.graph.UnitLoader(u.Dir)
+	loader.Tree, loader.Syntax = copied, &syntax.Cache{}
+	again := loader.Load(u.Own.File.Path)
+	named := append(again.Vars("", nil).Files, copied.Join(u.Dir, strings.TrimPrefix(again.Source.Text, "file://")))
+	for _, read := range again.Reads {
+		named = append(named, read.Path)
+	}
+	for _, include := range again.Own.Includes {
+		named = append(named, include.Config.File.Path)
+	}
+	for _, dependency := range again.Dependencies {
+		named = append(named, dependency.Dir)
+	}
+	for _, name := range named {
+		if real := v.Checkout.Tree.Join(".", copied.Abs(name)); tree.Outside(name) && !tree.Outside(real) && !v.Checkout.Tree.Ignored(real) {
+			return fmt.Errorf("the unit names %s by its absolute path, so the base would read the work tree's. Build the path from get_repo_root()", real)
+		}
+	}
+	return nil
+}

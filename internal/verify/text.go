@@ -1,0 +1,133 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/term"
+)
+
+// How much of a unit a person is shown. The JSON has all of it.
+const (
+	mostDifferences = 20
+	mostAttributes  = 10
+	longestValue    = 160
+)
+
+// Text renders the report for a terminal: the units that need a person or have drift, then the verdict.
+func (r *Report) Text(colours term.Palette) string {
+	var text strings.Builder
+	for _, u := range r.Units {
+		paint := colours.Red
+		if u.Status == Same {
+			paint = colours.Green
+		}
+		fmt.Fprintf(&text, "%s %s%s\n", paint(fmt.Sprintf("%-9s", u.Status)), term.Safe(u.Unit), colours.Dim(term.Safe(u.remarks())))
+		for _, line := range u.lines() {
+			text.WriteString("  " + line + "\n")
+		}
+	}
+	if len(r.Units) > 0 {
+		text.WriteString("\n")
+	}
+	return text.String() + colours.Bold(r.verdict()) + "\n" + term.SafeText(strings.Join(r.context(), "\n")) + "\n"
+}
+
+func (u Unit) remarks() string {
+	var remarks []string
+	if u.MovedFrom != "" {
+		remarks = append(remarks, "was "+u.MovedFrom)
+	}
+	if u.Pending > 0 {
+		remarks = append(remarks, term.Count(u.Pending, "change")+" already pending at the base")
+	}
+	if u.PathBound > 0 {
+		remarks = append(remarks, term.Count(u.PathBound, "change")+" tied to the checkout's path")
+	}
+	if !u.CachedAt.IsZero() {
+		remarks = append(remarks, "cached")
+	}
+	if len(remarks) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(remarks, "; ") + ")"
+}
+
+// lines gives the detail and the differences, each safe to print.
+func (u Unit) lines() []string {
+	var lines []string
+	for line := range strings.Lines(u.Detail) {
+		lines = append(lines, term.SafeText(strings.TrimRight(line, "\r\n")))
+	}
+	for _, d := range u.Differences[:min(len(u.Differences), mostDifferences)] {
+		lines = append(lines, term.Safe(fmt.Sprintf("%s: %s at the base, %s now", d.Address, d.Base, d.Head)))
+		for _, a := range d.Attributes[:min(len(d.Attributes), mostAttributes)] {
+			was, is := abridged(a.Base, a.Head)
+			lines = append(lines, term.Safe(fmt.Sprintf("  %s: %s -> %s", a.Path, was, is)))
+		}
+		if more := len(d.Attributes) - mostAttributes; more > 0 {
+			lines = append(lines, fmt.Sprintf("  and %d more", more))
+		}
+	}
+	if more := len(u.Differences) - mostDifferences; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more; --format json lists them all", more))
+	}
+	return lines
+}
+
+// abridged cuts two long values down to the place where they part.
+func abridged(base, head string) (string, string) {
+	a, b := []rune(base), []rune(head)
+	start := 0
+	for max(len(a), len(b)) > longestValue && start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
+	}
+	start = max(0, start-longestValue/4)
+	cut := func(value []rune) string {
+		text := string(value[start:min(len(value), start+longestValue)])
+		if start > 0 {
+			text = "..." + text
+		}
+		if len(value) > start+longestValue {
+			text += "..."
+		}
+		return text
+	}
+	return cut(a), cut(b)
+}
+
+func (r *Report) verdict() string {
+	s := r.Summary
+	switch {
+	case len(r.Units) == 0 && r.ChangedFiles == 0:
+		return "Nothing was planned: the work tree is the same as the base."
+	case len(r.Units) == 0:
+		return "Nothing was planned: the change affects no unit here."
+	case r.Passed && s.Same == 1:
+		return "The 1 affected unit plans as before."
+	case r.Passed:
+		return fmt.Sprintf("All %d affected units plan as before.", s.Same)
+	}
+	counts := slices.DeleteFunc([]string{
+		fmt.Sprint(s.Different, " different"), fmt.Sprint(s.Failed, " failed"), fmt.Sprint(s.Added, " added"),
+		fmt.Sprint(s.Removed, " removed"), fmt.Sprint(s.Same, " as before"),
+	}, func(count string) bool { return strings.HasPrefix(count, "0 ") })
+	return fmt.Sprintf("Not verified. Of %s: %s.", term.Count(len(r.Units), "affected unit"), strings.Join(counts, ", "))
+}
+
+// context says what was compared, and what was not.
+func (r *Report) context() []string {
+	s := r.Summary
+	lines := []string{fmt.Sprintf("Compared with %s (%.8s): %s, %s.", r.Base.Ref, r.Base.Commit, term.Count(r.ChangedFiles, "changed file"), term.Count(s.Unaffected, "unaffected unit"))}
+	if r.Shard != "" {
+		lines = append(lines, fmt.Sprintf("This is shard %s; the others have %s.", r.Shard, term.Count(s.OtherShards, "unit")))
+	}
+	if s.OutOfScope > 0 {
+		lines = append(lines, fmt.Sprintf("Not planned: %s out of scope.", term.Count(s.OutOfScope, "affected unit")))
+	}
+	if s.Cached > 0 {
+		lines = append(lines, fmt.Sprintf("%s passed in an earlier run on the same code and state; --no-cache plans again.", term.Count(s.Cached, "unit")))
+	}
+	return lines
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/pinned"
 )
 
 const (
@@ -65,6 +66,8 @@ func scopeFlags() []cli.Flag {
 type repository struct {
 	Checkout *git.Checkout
 	Graph    *graph.Graph
+	// Pinned knows the clones of --source-map.
+	Pinned *pinned.Map
 }
 
 // loadRepository reads the whole repository that holds DIR.
@@ -77,7 +80,13 @@ func loadRepository(c *cli.Context) (*repository, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo := &repository{Checkout: checkout, Graph: graph.Load(checkout.Tree, options)}
+	repo := &repository{Checkout: checkout}
+	if repo.Pinned, err = pinned.Open(c.Context, c.StringSlice(flagSourceMap)); err != nil {
+		return nil, err
+	}
+	if repo.Graph, err = repo.Pinned.Load(c.Context, checkout.Tree, options); err != nil {
+		return nil, err
+	}
 	return repo, repo.Graph.Diagnostics.Err()
 }
 

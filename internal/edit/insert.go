@@ -67,10 +67,10 @@ func (d *Doc) AddAttribute(block *hclsyntax.Block, after *hclsyntax.Attribute, t
 	d.put(at, at, d.style.lines(text, margin))
 }
 
-// AddComment puts a comment on the line above an attribute of a block.
-func (d *Doc) AddComment(attr *hclsyntax.Attribute, comment string) {
+// AddAbove puts one line, a comment or an attribute, directly above an attribute of a block.
+func (d *Doc) AddAbove(attr *hclsyntax.Attribute, line string) {
 	at := attr.SrcRange.Start.Byte
-	d.put(at, at, comment+d.style.newline+d.margin(at))
+	d.put(at, at, line+d.style.newline+d.margin(at))
 }
 
 func firstItem(block *hclsyntax.Block) int {

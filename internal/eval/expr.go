@@ -78,7 +78,9 @@ func (e *evaluator) eval(expr hclsyntax.Expression) (cty.Value, error) {
 		problem = diag.Errorf(EvalError, "Cannot evaluate an expression", "%v. What depends on it is treated as unknown.", err).At(expr.Range())
 	}
 	e.scope.Failed(problem)
-	return Unknown(fmt.Sprintf("the failing expression at %s:%d", expr.Range().Filename, expr.Range().Start.Line), err.Error()), nil
+	// The line is no part of the symbol's meaning, since an edit above it changes nothing.
+	origin := fmt.Sprintf("the failing expression at %s:%d", expr.Range().Filename, expr.Range().Start.Line)
+	return intern(fmt.Sprint(expr.Range().Filename, expr.Range().End.Byte-expr.Range().Start.Byte, problem.Detail), provenance{origins: []string{origin}}), nil
 }
 
 func (e *evaluator) derive(operation string, operands ...cty.Value) cty.Value {

@@ -51,10 +51,11 @@ type discovered struct{ units, modules, stacks []string }
 
 func discover(files *tree.Tree) discovered {
 	var found discovered
-	for _, file := range files.Files(".") {
+	for _, file := range append(files.Files("."), files.Files(tree.Mounts)...) {
 		switch name := path.Base(file); {
 		case module.IsCode(name):
 			found.modules = append(found.modules, path.Dir(file))
+		case Pinned(file):
 		case slices.Contains(unit.FileNames, name) && unit.FileIn(files, path.Dir(file)) == file:
 			found.units = append(found.units, file)
 		case name == "terragrunt.stack.hcl":

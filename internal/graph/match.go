@@ -25,7 +25,7 @@ func (g *Graph) match() {
 		if u.Broken != nil && !u.Excluded {
 			index.broken = append(index.broken, u)
 		}
-		if u.Stateless || u.Excluded || u.Stack != "" {
+		if u.Stateless || u.Excluded || u.Stack != "" || Pinned(u.Dir) {
 			continue
 		}
 		index.byKey[u.Location.Key] = append(index.byKey[u.Location.Key], u)

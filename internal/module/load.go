@@ -58,7 +58,7 @@ func (l *Loader) LoadFor(u *unit.Unit, dir string) *Module {
 		name := path.Clean(generate.Path)
 		exists := added[name] != nil || slices.ContainsFunc(plain.Files, func(file *File) bool { return file.Name == name })
 		if IsCode(name) && path.Dir(name) == "." && (!exists || generate.IfExists != "skip") {
-			added[name] = l.generated(name, generate)
+			added[name] = l.generated(u, name, generate)
 		}
 	}
 	if len(added) == 0 {
@@ -66,7 +66,7 @@ func (l *Loader) LoadFor(u *unit.Unit, dir string) *Module {
 	}
 	key := dir
 	for _, name := range slices.Sorted(maps.Keys(added)) {
-		key += fmt.Sprintf("\x00%s %p", name, added[name].File)
+		key += fmt.Sprintf("\x00%s %s %p", name, added[name].Host, added[name].File)
 	}
 	return l.modules.Get(key, func() *Module {
 		files := l.filesIn(dir, Own)
@@ -75,22 +75,49 @@ func (l *Loader) LoadFor(u *unit.Unit, dir string) *Module {
 	})
 }
 
-func (l *Loader) generated(name string, generate unit.Generate) *File {
-	host, contents := generate.Contents.In.File, generate.Contents.Expr
+func (l *Loader) generated(u *unit.Unit, name string, generate unit.Generate) *File {
+	host := generate.Contents.In.File
+	contents := Contents(host, generate.Contents.Expr)
+	file := &File{Name: name, Origin: Generated, Label: generate.Label, Host: l.resolved(host.Path)}
 	// Blank lines in front make the generated text's line numbers those of its heredoc.
-	line := contents.Range().Start.Line - 1
-	if _, ok := contents.(*hclsyntax.TemplateExpr); ok && !host.JSON && strings.HasPrefix(host.Text(contents.Range()), "<<") {
-		line++
+	from, blank := file.Host, contents.Range().Start.Line-1
+	if !host.JSON && strings.HasPrefix(host.Text(contents.Range()), "<<") {
+		blank++
 	}
-	hostPath, err := l.Tree.Resolve(host.Path)
-	if err != nil || strings.HasSuffix(name, ".json") {
-		hostPath = host.Path + "/" + name
+	for _, read := range u.Reads {
+		if read.Call == contents && (read.Call.Name == "file" || read.Call.Name == "templatefile") {
+			from, blank, file.Reader = l.resolved(read.Path), 0, read.Call.Name
+		}
+	}
+	if strings.HasSuffix(name, ".json") != strings.HasSuffix(from, ".json") {
+		// The parser takes the syntax from the path.
+		from += "/" + name
 	}
 	text := generate.Contents.Text
 	if eval.IsSymbol(cty.StringVal(strings.TrimSpace(text))) {
 		text = ""
 	}
-	return &File{File: l.Syntax.Text(hostPath, strings.Repeat("\n", line)+text), Name: name, Origin: Generated, Label: generate.Label}
+	file.File = l.Syntax.Text(from, strings.Repeat("\n", blank)+text)
+	return file
+}
+
+// Contents gives the expression behind a generate block's contents, looking through a local of the same file.
+func Contents(host *syntax.File, expr hclsyntax.Expression) hclsyntax.Expression {
+	if name, ok := syntax.NameUnder("local", expr); ok {
+		for _, block := range syntax.Blocks(host.Body, "locals") {
+			if attr, ok := block.Body.Attributes[name]; ok {
+				return syntax.Bare(attr.Expr)
+			}
+		}
+	}
+	return syntax.Bare(expr)
+}
+
+func (l *Loader) resolved(name string) string {
+	if resolved, err := l.Tree.Resolve(name); err == nil {
+		return resolved
+	}
+	return name
 }
 
 func (l *Loader) filesIn(dir string, origin Origin) map[string]*File {
@@ -100,8 +127,8 @@ func (l *Loader) filesIn(dir string, origin Origin) map[string]*File {
 			continue
 		}
 		name := path.Join(dir, entry.Name)
-		if resolved, err := l.Tree.Resolve(name); err == nil && entry.Kind == tree.Link {
-			name = resolved
+		if entry.Kind == tree.Link {
+			name = l.resolved(name)
 		}
 		files[entry.Name] = &File{File: l.Syntax.Read(l.Tree, name), Name: entry.Name, Origin: origin, Linked: entry.Kind == tree.Link}
 	}

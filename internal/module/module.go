@@ -25,7 +25,7 @@ const (
 	Own Origin = iota
 	// Overlaid files lie in a unit's directory, and are copied over its source.
 	Overlaid
-	// Generated files are written by a generate block. Their Path and lines are those of the file that holds it.
+	// Generated files are written by a generate block. Their Path and lines are those of the text that it starts from.
 	Generated
 )
 
@@ -34,8 +34,10 @@ type File struct {
 	*syntax.File
 	Name   string
 	Origin Origin
-	// Label is that of the generate block.
-	Label string
+	// Label is that of the generate block, and Host the file that holds the block.
+	Label, Host string
+	// Reader is "file" or "templatefile" where the generate block takes its contents whole from Path.
+	Reader string
 	// Linked marks a file that the module holds through a symbolic link.
 	Linked bool
 	// Shadowed marks a .tf file that OpenTofu skips for the .tofu file of the same name.

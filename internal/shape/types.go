@@ -50,6 +50,8 @@ type Output struct {
 	// Markers says that the value may hold text which Terraform would take for a template, or a number that needs care.
 	Markers bool
 	Large   bool
+	// Filled says that the value is a collection with at least one element.
+	Filled bool
 }
 
 // New prepares to answer for a graph.
@@ -135,6 +137,7 @@ func (t *Types) fromSource(producer *graph.Unit, name string) Output {
 	text := eval.Fingerprint(value)
 	output.MayBeAbsent = output.Shape.MayBeNull() || value.IsNull()
 	output.Sensitive = producer.Root.Eval(block.Expr("sensitive"), module.Each{}).RawEquals(cty.True)
+	output.Filled = eval.Countable(value) && value.LengthInt() > 0
 	output.Large = len(text) > typefile.MaxInputSize
 	output.Markers = hasMarkers(text) || longNumber.MatchString(text) || !eval.Known(value) && t.mayComputeMarkers(producer, value)
 	return output

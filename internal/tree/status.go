@@ -67,3 +67,6 @@ func (t *Tree) Files(dir string) []string {
 	walk(dir)
 	return files
 }
+
+// Untracked reports whether name is neither committed nor ignored.
+func (t *Tree) Untracked(name string) bool { return covers(t.status.Untracked, name) }

@@ -194,3 +194,8 @@ func (c *Config) extraArgs() []ExtraArgs {
 func (a ExtraArgs) AppliesTo(commands ...string) bool {
 	return slices.ContainsFunc(a.Commands, func(command string) bool { return slices.Contains(commands, command) || !eval.KnownText(command) })
 }
+
+// Unoptimised reports whether dependents run a whole `terragrunt output` here, and do not read the state directly.
+func (s *RemoteState) Unoptimised() bool {
+	return eval.Field(s.Value, "disable_dependency_optimization").RawEquals(cty.True)
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/tfrewire/tfrewire/internal/convert"
+	"github.com/tfrewire/tfrewire/internal/git"
+	"github.com/tfrewire/tfrewire/internal/report"
+)
+
+const (
+	flagMocks     = "mocks"
+	flagForward   = "forward-outputs"
+	flagModuleTag = "module-tag"
+)
+
+var _ = register(convertCommand)
+
+func convertCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "convert",
+		Usage: "turn lookups into variables, dependency blocks and inputs",
+		Description: `Commits up to four steps on a branch: bridge the modules that hold lookups, thread their variables up the calls, wire the units, and remove the blocks that nothing needs. Every unit plans as before after each. With --env or --only, shared modules keep their bridges, so the other units stay as they are.
+
+Exits 2 when a lookup in scope was kept and the config does not list it.
+
+  tfrewire convert --dry-run
+  tfrewire convert --env stage
+  tfrewire convert --source-map git@github.com:acme/modules.git=../modules --module-tag v2.0.0`,
+		Flags:  slices.Concat(scopeFlags(), verdictFlags(), conversionFlags(), []cli.Flag{detailsFlag()}, writeFlags(), commonFlags()),
+		Action: convertRepository,
+	}
+}
+
+// conversionFlags change what a conversion writes.
+func conversionFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.BoolFlag{Name: flagMocks, Usage: "give new dependency blocks mock outputs for init, validate and output"},
+		&cli.GenericFlag{Name: flagForward, Value: new(forwardValue),
+			Usage: "re-export an output that only a producer's nested module declares; =all also those of every converted shared module"},
+		&cli.StringFlag{Name: flagModuleTag, Usage: "tag the converted version of pinned modules `NAME`, or reuse that tag"},
+	}
+}
+
+// forwardValue is a flag whose value is optional.
+type forwardValue convert.Forward
+
+func (v *forwardValue) IsBoolFlag() bool { return true }
+func (v *forwardValue) String() string   { return string(*v) }
+
+func (v *forwardValue) Set(text string) error {
+	choice, ok := map[string]convert.Forward{"true": convert.ForwardNeeded, "needed": convert.ForwardNeeded, "all": convert.ForwardAll, "false": convert.ForwardNone}[text]
+	if !ok {
+		return errors.New("it takes no value, or =all")
+	}
+	*v = forwardValue(choice)
+	return nil
+}
+
+// converted is the JSON of `convert`.
+type converted struct {
+	scanned
+	Totals convert.Totals `json:"totals"`
+	delivered
+}
+
+func convertRepository(c *cli.Context) error {
+	repo, err := loadRepository(c)
+	if err != nil {
+		return err
+	}
+	options, err := repo.convertOptions(c)
+	if err != nil {
+		return err
+	}
+	branch, asJSON := defaultBranch("convert", c.StringSlice(flagEnv)), c.String(flagFormat) == formatJSON
+	if !c.Bool(flagNoCommit) {
+		// Uncommitted changes would shape the plan, and its refusals.
+		if err := repo.Checkout.RequireClean(); err != nil {
+			return err
+		}
+	}
+	conversion, err := repo.Pinned.Convert(c.Context, repo.Graph, options, git.ReleaseOptions{Branch: git.BranchName{Name: "tfrewire/modules"},
+		Tag: c.String(flagModuleTag), Command: commandLine(c, repo.Checkout), DryRun: c.Bool(flagDryRun)})
+	if err != nil {
+		return err
+	}
+	summary, messages := report.Summarise(repo.Graph, options.Scope, conversion.Rows), append(repo.messages(), conversion.Diagnostics...).Sorted()
+	if !asJSON {
+		printBriefly(c, messages, 3)
+		printBriefly(c, report.Kept(conversion.Rows), 5)
+	}
+	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: conversion.Plan, Branch: branch, Releases: conversion.Releases, JSON: asJSON})
+	if err != nil {
+		return err
+	}
+	if report.Conversion(c.App.ErrWriter, summary, conversion.Totals); asJSON {
+		err = writeJSON(c.App.Writer, converted{scanned{1, conversion.Rows, messages, summary}, conversion.Totals, done})
+	}
+	if err == nil && summary.NeedsPerson() {
+		return errNeedsPerson
+	}
+	return err
+}
+
+var unfitForRef = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// defaultBranch is tfrewire/COMMAND, followed by the names of the environments.
+func defaultBranch(command string, environments []string) string {
+	name := "tfrewire/" + command
+	for _, environment := range environments {
+		name += "-" + strings.Trim(unfitForRef.ReplaceAllString(path.Base(environment), "-"), "-")
+	}
+	return name
+}

@@ -1,0 +1,133 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/bridge"
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// siteProblem says why a site's code cannot be rewritten, for any unit.
+func (a *Analysis) siteProblem(s *site) *graph.Problem {
+	for _, m := range s.members {
+		if m.module.Broken != nil {
+			return graph.Unparsable(m.module.Broken)
+		}
+		if where := m.usage.Unsupported; where != nil {
+			return graph.Problemf(graph.UnsupportedUse, "%s uses more of the block than its outputs. Refer to .outputs there, and to the block's settings directly.", position(*where))
+		}
+		if problem := a.memberProblem(s, m); problem != nil && !s.bridged {
+			return problem
+		}
+	}
+	return nil
+}
+
+func (a *Analysis) memberProblem(s *site, m *member) *graph.Problem {
+	first, declaration := s.members[0].block, m.block.Decls[0]
+	if !slices.Contains(declaration.File.Body.Blocks, declaration.Block) {
+		return graph.Problemf(graph.UnsupportedUse, "The block is scoped to a check block, where a failure is only a warning. Move it to the top level, or keep it.")
+	}
+	if problem := a.filesProblem(m); problem != nil || !s.used() {
+		return problem
+	}
+	if m.block.Repetition().Repeat != first.Repetition().Repeat || m.block.Source("defaults") != first.Source("defaults") {
+		return graph.Problemf(graph.GeneratedCode, "%s and %s give the same references blocks that differ in count, for_each or defaults. Make them alike.",
+			position(first.Range()), position(m.block.Range()))
+	}
+	return cmp.Or(defaultsProblem(m), a.cannotWrite(a.variablesFile(m.module.Dir)))
+}
+
+func (a *Analysis) filesProblem(m *member) *graph.Problem {
+	for _, file := range m.files() {
+		if problem := a.cannotEdit(file); problem != nil {
+			return problem
+		}
+		if file.Origin == module.Generated && !mirrors(a.files.open(file), file, m.block.Name) {
+			return graph.Problemf(graph.GeneratedCode, "The generate block %q in %s computes the lookup's name or its references, or writes them only sometimes. Write them out.", file.Label, file.Host)
+		}
+		if file.Shadowed && !sameOutputs(m, file) {
+			return graph.Problemf(graph.NotEditable, "%s is shadowed by a .tofu file that differs from it in this lookup. Make the two agree, or delete one.", file.Path)
+		}
+	}
+	return nil
+}
+
+// mirrors reports whether a template holds, written out, just the declaration and references that it generates.
+func mirrors(template *edit.Doc, generated *module.File, name string) bool {
+	written := template.RefsTo("data", module.RemoteState, name)
+	return (declares(template.Body, name) != nil) == (declares(generated.Body, name) != nil) &&
+		slices.EqualFunc(written, generated.RefsTo("data", module.RemoteState, name), func(a, b *syntax.Ref) bool {
+			return slices.EqualFunc(a.Chain(3).Steps, b.Chain(3).Steps, func(x, y syntax.Step) bool { return x.Kind == y.Kind }) &&
+				parseRef(a, module.Single).output == parseRef(b, module.Single).output && parseRef(a, module.Count).output == parseRef(b, module.Count).output
+		})
+}
+
+// sameOutputs reports whether Terraform, which reads the shadowed file, would reach the same state as OpenTofu.
+func sameOutputs(m *member, shadowed *module.File) bool {
+	block := declares(shadowed.Body, m.block.Name)
+	active := m.block.Decls[0]
+	return block == nil || strings.Join(strings.Fields(shadowed.Text(block.Range())), "") == strings.Join(strings.Fields(active.File.Text(active.Block.Range())), "")
+}
+
+// defaultsProblem refuses defaults that cannot be copied into a local.
+func defaultsProblem(m *member) *graph.Problem {
+	defaults := m.block.Expr("defaults")
+	if defaults == nil {
+		return nil
+	}
+	source := m.block.Source("defaults")
+	if strings.Contains(source, "<<") || !eval.KnownText(source) || slices.ContainsFunc(syntax.RefsIn(defaults), func(ref *syntax.Ref) bool {
+		return ref.Is("each") || ref.Is("count") || ref.Is("data", module.RemoteState)
+	}) {
+		return graph.Problemf(graph.UnsupportedUse, "The defaults at %s hold a heredoc, or depend on the instance or on another lookup. Move them into a local that does not.", position(defaults.Range()))
+	}
+	return nil
+}
+
+// readBridge takes the form and the slots of a bridged site from its code.
+func (a *Analysis) readBridge(s *site) *graph.Problem {
+	if s.bridged = slices.ContainsFunc(s.members, func(m *member) bool { return m.bridge != nil }); !s.bridged {
+		return nil
+	}
+	for _, m := range s.members {
+		if problem := editedProblem(m); problem != nil {
+			s.slots = nil
+			return problem
+		}
+		for _, found := range m.bridge.Slots {
+			i := slices.IndexFunc(s.slots, func(known *slot) bool { return known.Slot == found })
+			if s.form = m.bridge.Form; i < 0 {
+				i, s.slots = len(s.slots), append(s.slots, &slot{Slot: found, site: s, kind: module.Type(m.module.Variables[found.Variable])})
+			}
+			gates := slices.Contains(m.bridge.Gate, found.Variable)
+			if gates && !slices.Contains(s.gate, s.slots[i]) {
+				s.gate = append(s.gate, s.slots[i])
+			}
+			if m.used && (len(m.module.Uses("local", found.Local)) > 0 || len(s.members) == 1 || gates && len(m.bridge.Gate) == 1) {
+				m.slots = append(m.slots, s.slots[i])
+			}
+		}
+	}
+	return nil
+}
+
+func editedProblem(m *member) *graph.Problem {
+	where := m.block.Range()
+	switch b := m.bridge; {
+	case b == nil:
+	case b.Edited != nil:
+		where = *b.Edited
+	case !slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return m.module.Variables[s.Variable] == nil }) &&
+		(len(b.Slots) == 0 || slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return slices.Contains(b.Gate, s.Variable) })):
+		return nil
+	}
+	return graph.Problemf(graph.EditedBridge, "The bridge was changed at %s, and tfrewire does not overwrite that. Read the block only through the bridge's locals, "+
+		"as they were written, or finish this lookup by hand.", position(where))
+}

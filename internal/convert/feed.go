@@ -1,0 +1,163 @@
+package convert
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+)
+
+type feedState uint8
+
+const (
+	// vacant is a port that leads to no lookup here, as through a call with no instances.
+	vacant feedState = iota
+	// withheld is a port whose lookups are kept, so that it stays null.
+	withheld
+	fed
+)
+
+// feed is what one port must be given in one instance of its module.
+type feed struct {
+	state feedState
+	value delivery
+	// fingerprint is equal for feeds that one variable can carry.
+	fingerprint string
+	reaches     []*reach
+}
+
+// delivery is a value built from producers' outputs: those of one lookup, or a list or map of deliveries.
+type delivery struct {
+	slot   *slot
+	reach  *reach
+	lookup *graph.Lookup
+
+	repeat module.Repeat
+	keys   []string
+	items  []delivery
+}
+
+// leaves lists the deliveries that each stand for one lookup.
+func (d delivery) leaves() []delivery {
+	if d.repeat == module.Single {
+		return []delivery{d}
+	}
+	var leaves []delivery
+	for _, item := range d.items {
+		leaves = append(leaves, item.leaves()...)
+	}
+	return leaves
+}
+
+type feedKey struct {
+	port     *port
+	instance *module.Instance
+}
+
+// feed works out a port's value. Lookups that need different values from one variable are kept.
+func (l *layout) feed(p *port, instance *module.Instance) feed {
+	key := feedKey{p, instance}
+	if known, ok := l.feeds[key]; ok {
+		return known
+	}
+	var feeds []feed
+	for _, in := range p.inlets {
+		if in.slot != nil {
+			feeds = append(feeds, l.slotFeed(in.slot, instance))
+		} else {
+			feeds = append(feeds, l.callFeed(in, instance))
+		}
+	}
+	l.feeds[key] = l.agreed(feeds, graph.Problemf(graph.BridgeMismatch,
+		"In this unit, the lookups that var.%s of %s serves read different states, or only some of them can be converted. Give each a variable of its own.", p.name, p.dir))
+	return l.feeds[key]
+}
+
+func (l *layout) agreed(feeds []feed, problem *graph.Problem) feed {
+	feeds = slices.DeleteFunc(feeds, func(f feed) bool { return f.state == vacant })
+	if len(feeds) == 0 {
+		return feed{}
+	}
+	joined, disagree := feeds[0], false
+	for _, other := range feeds[1:] {
+		joined.reaches, disagree = slices.Concat(joined.reaches, other.reaches), disagree || other.fingerprint != joined.fingerprint
+	}
+	if disagree {
+		l.keep(joined.reaches, problem)
+	}
+	return joined
+}
+
+func (l *layout) slotFeed(s *slot, instance *module.Instance) feed {
+	r := l.reachAt[reachKey{instance, s.site.name}]
+	switch {
+	case r == nil || !slices.Contains(r.member.slots, s):
+		return feed{}
+	case r.problem != nil || r.Unit.Role == graph.Plain:
+		return feed{state: withheld, fingerprint: "kept"}
+	}
+	whole := feed{state: fed, value: delivery{repeat: s.site.form.Repeat}, reaches: []*reach{r}}
+	for _, lookup := range r.Lookups {
+		source := fmt.Sprint(s.site.id(), lookup.Location)
+		if r.Unit.Role == graph.Caller {
+			// The unknowns are the caller's variables, which the printed form would not tell apart.
+			source = s.site.id() + lookup.Location.Store + lookup.Location.Key
+		} else if lookup.Producer != nil {
+			source = lookup.Producer.Dir
+		}
+		sent := s.Output
+		if sent == "" {
+			sent = fmt.Sprint(r.member.usage.Whole, r.member.outputs())
+		}
+		whole.add(lookup.Each, feed{value: delivery{slot: s, reach: r, lookup: lookup}, fingerprint: source + "\x00" + sent})
+	}
+	whole.fingerprint += "."
+	return whole
+}
+
+// add puts one instance's value into a feed.
+func (f *feed) add(each module.Each, item feed) {
+	f.fingerprint += each.Key + "(" + item.fingerprint + ")"
+	if f.reaches = append(f.reaches, item.reaches...); each.Repeat == module.Single {
+		f.value = item.value
+		return
+	}
+	f.value.keys, f.value.items = append(f.value.keys, each.Key), append(f.value.items, item.value)
+}
+
+func (l *layout) callFeed(in *inlet, instance *module.Instance) feed {
+	children := childrenOf(instance, in.call)
+	feeds := make([]feed, len(children))
+	for i, child := range children {
+		feeds[i] = l.feed(in.child, child)
+	}
+	has := func(state feedState) bool {
+		return slices.ContainsFunc(feeds, func(f feed) bool { return f.state == state })
+	}
+	sibling := graph.Problemf(graph.SiblingKept, "Another instance of module.%s is kept, or reads another state through the same variable. Settle that one, and this one follows.", in.call.Name)
+	if in.spread == module.Single || !has(fed) {
+		return l.agreed(feeds, sibling)
+	}
+	whole := feed{state: fed, value: delivery{repeat: in.spread}}
+	for i, child := range children {
+		switch {
+		case feeds[i].state == vacant && in.spread == module.ForEach:
+		case feeds[i].state == vacant:
+			// A list keeps the place of an instance that needs nothing.
+			whole.add(child.Each, feed{})
+		default:
+			whole.add(child.Each, feeds[i])
+		}
+		if !eval.KnownText(child.Each.Key) && !instance.Run.Abstract {
+			l.keep(feeds[i].reaches, graph.Problemf(graph.UnknownLocation, "The instances of module.%s depend on %s, which is not known offline. Give the value in the config.",
+				in.call.Name, strings.Trim(eval.Show(child.Each.Key), "${}")))
+		}
+	}
+	if has(withheld) {
+		l.keep(whole.reaches, sibling)
+	}
+	return whole
+}

@@ -1,0 +1,182 @@
+package convert
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/bridge"
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+)
+
+// chooseForm gives an unbridged site the plainest form that keeps its meaning, and its slots their types.
+func (a *Analysis) chooseForm(s *site) {
+	// A unit that is kept for want of a type must not cost the others theirs.
+	for _, r := range s.reaches {
+		if r.wanted() {
+			r.problem = a.untypedProblem(r)
+		}
+	}
+	if !slices.ContainsFunc(s.reaches, (*reach).wanted) {
+		return
+	}
+	block := s.members[0].block
+	s.form = bridge.Form{Lookup: s.name, Repeat: block.Repetition().Repeat, Defaults: block.Source("defaults")}
+	if s.form.Level = a.level(s); s.form.Level == bridge.Value {
+		a.addValueSlots(s)
+	} else {
+		a.addObjectSlot(s)
+	}
+	if s.gate = s.slots[:1]; slices.ContainsFunc(s.members, func(m *member) bool { return m.used && m.slots[0] != s.slots[0] }) {
+		s.gate = s.slots
+	}
+	if problem := a.idleProblem(s); problem != nil {
+		for _, r := range s.reaches {
+			if r.wanted() {
+				r.problem = problem
+			}
+		}
+	}
+}
+
+// idleProblem finds a unit that would evaluate the site's locals without ever feeding them.
+func (a *Analysis) idleProblem(s *site) *graph.Problem {
+	for _, m := range s.members {
+		evaluates := a.besideBlock(s) || len(s.slotsRead(m.module.Dir)) > 0
+		if !m.used && evaluates && (s.form.Repeat != module.Single || !s.form.Copies()) {
+			return graph.Problemf(graph.GeneratedCode, "Some units of %s get the block and never read it, while others read it in generated code. "+
+				"Generate the block together with what reads it.", m.module.Dir)
+		}
+	}
+	return nil
+}
+
+func (a *Analysis) level(s *site) bridge.Level {
+	level := bridge.Value
+	for _, m := range s.members {
+		for _, use := range m.uses {
+			level = max(level, parseRef(use.Ref, s.form.Repeat).level)
+		}
+		differs := !slices.Equal(m.outputs(), s.members[0].outputs())
+		if m.used && len(m.usage.Reads) == 0 || s.form.Defaults != "" || s.form.Repeat != module.Single && differs {
+			level = max(level, bridge.Outputs)
+		}
+	}
+	if slices.ContainsFunc(s.reaches, a.mustKeepAbsence) {
+		level = max(level, bridge.Outputs)
+	}
+	return level
+}
+
+func (m *member) outputs() []string { return slices.Sorted(maps.Keys(m.usage.Reads)) }
+
+// mustKeepAbsence reports whether a reach plans today although an output that it mentions may be absent.
+// An input of that output alone would fail at once, and a bridge's local would turn it into null.
+func (a *Analysis) mustKeepAbsence(r *reach) bool {
+	for name, read := range r.member.usage.Reads {
+		certain := read.Required != nil && surelyRuns(r.Instance) && (r.Repetition().Repeat == module.Single || r.member.splats(name))
+		switch {
+		case certain:
+		case read.Optional:
+			return true
+		case r.Unit.Role != graph.Caller && slices.ContainsFunc(r.Lookups, func(lookup *graph.Lookup) bool {
+			return lookup.Producer == nil || a.types.Output(lookup.Producer, name).MayBeAbsent
+		}):
+			return true
+		}
+	}
+	return false
+}
+
+func surelyRuns(in *module.Instance) bool {
+	return in == nil || eval.KnownText(in.Each.Key) && surelyRuns(in.Parent)
+}
+
+// splats reports whether every reference to an output reads it from all instances.
+func (m *member) splats(output string) bool {
+	return !slices.ContainsFunc(m.uses, func(use module.Use) bool {
+		ref := parseRef(use.Ref, m.block.Repetition().Repeat)
+		return ref.output == output && !ref.splat
+	})
+}
+
+func (a *Analysis) addValueSlots(s *site) {
+	var outputs []string
+	for _, m := range s.members {
+		outputs = append(outputs, m.outputs()...)
+	}
+	slices.Sort(outputs)
+	for _, output := range slices.Compact(outputs) {
+		added := &slot{Slot: bridge.Slot{Output: output}, site: s, kind: collectionOf(s.form.Repeat, a.commonType(s, output))}
+		s.slots = append(s.slots, added)
+		for _, m := range s.members {
+			if m.usage.Reads[output] != nil {
+				m.slots = append(m.slots, added)
+			}
+		}
+	}
+}
+
+func (a *Analysis) addObjectSlot(s *site) {
+	attributes, complete, anyKnown := map[string]cty.Type{}, true, false
+	for _, r := range s.reaches {
+		for _, lookup := range r.Lookups {
+			if !r.wanted() {
+				continue
+			}
+			names, all := a.outputsSent(r, lookup.Producer)
+			for _, name := range names {
+				if _, done := attributes[name]; !done {
+					attributes[name] = a.commonType(s, name)
+				}
+				anyKnown = anyKnown || attributes[name] != cty.DynamicPseudoType
+				complete = complete && hclsyntax.ValidIdentifier(name) && name != "for"
+			}
+			complete = complete && all
+		}
+	}
+	kind := cty.DynamicPseudoType
+	if complete && anyKnown {
+		kind = cty.Object(attributes)
+		if a.allowsOptional(s) {
+			kind = cty.ObjectWithOptionalAttrs(attributes, slices.Collect(maps.Keys(attributes)))
+		}
+	}
+	s.slots = []*slot{{site: s, kind: collectionOf(s.form.Repeat, kind)}}
+	s.form.Typed = s.slots[0].kind != cty.DynamicPseudoType
+	for _, m := range s.members {
+		if m.used {
+			m.slots = s.slots
+		}
+	}
+}
+
+// outputsSent lists the outputs that a reach needs of a producer, and reports whether that list is complete.
+func (a *Analysis) outputsSent(r *reach, producer *graph.Unit) ([]string, bool) {
+	names := r.member.outputs()
+	if !r.member.usage.Whole {
+		return names, true
+	}
+	all, complete := a.types.Names(producer)
+	names = append(names, all...)
+	slices.Sort(names)
+	return slices.Compact(names), complete
+}
+
+// collectionOf is the type of one value for each instance. Elements of no fixed type would be converted
+// to a common one, so they make the whole untyped.
+func collectionOf(repeat module.Repeat, element cty.Type) cty.Type {
+	switch {
+	case repeat == module.Single:
+		return element
+	case element.HasDynamicTypes():
+		return cty.DynamicPseudoType
+	case repeat == module.Count:
+		return cty.List(element)
+	}
+	return cty.Map(element)
+}

@@ -1,0 +1,194 @@
+package convert
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/bridge"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/usage"
+)
+
+// site is a block, with every module that shares its declaration or its references through a link,
+// a generate block or a unit's own files. They can only be rewritten together.
+type site struct {
+	name    string
+	members []*member
+	reaches []*reach
+
+	// bridged says that the code holds the form, the slots and the gate already.
+	bridged bool
+	form    bridge.Form
+	slots   []*slot
+	gate    []*slot
+}
+
+// member is a site's block in one module.
+type member struct {
+	site   *site
+	module *module.Module
+	block  *module.Item
+	bridge *bridge.Bridge
+	// uses are the references to the block itself.
+	uses []module.Use
+	used bool
+	// usage and slots are what the module reads. They are set by judge.
+	usage *usage.Usage
+	slots []*slot
+}
+
+// slot is one variable of a site.
+type slot struct {
+	bridge.Slot
+	site *site
+	// kind is the variable's type.
+	kind cty.Type
+}
+
+func (a *Analysis) findSites() {
+	members := map[*module.Item]*member{}
+	var ordered []*member
+	add := func(m *module.Module, block *module.Item) *member {
+		if members[block] == nil {
+			members[block] = newMember(m, block)
+			ordered = append(ordered, members[block])
+		}
+		return members[block]
+	}
+	reached := map[string]bool{}
+	for _, u := range a.graph.Roots {
+		reached[u.Dir] = reached[u.Dir] || u.Source.Text != ""
+		for _, r := range u.Reaches {
+			judged := &reach{Reach: r, member: add(r.Instance.Module, r.Block)}
+			a.reaches, a.reachAt[reachKey{r.Instance, r.Block.Name}] = append(a.reaches, judged), judged
+			reached[r.Instance.Module.Dir] = true
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(a.graph.Modules)) {
+		for _, block := range a.graph.Modules[dir].Lookups {
+			if !reached[dir] {
+				add(a.graph.Modules[dir], block)
+			}
+		}
+	}
+	a.sites = group(ordered)
+	for _, r := range a.reaches {
+		r.member.site.reaches = append(r.member.site.reaches, r)
+	}
+}
+
+func newMember(m *module.Module, block *module.Item) *member {
+	added := &member{module: m, block: block, bridge: bridge.Find(m, block), uses: m.LookupUses(block.Name)}
+	added.used = len(added.uses) > 0
+	if b := added.bridge; b != nil && b.Edited == nil {
+		added.used = slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return len(m.Uses("local", s.Local)) > 0 })
+	}
+	return added
+}
+
+// files lists the files that declare or mention the block, or the locals of its bridge.
+func (m *member) files() []*module.File {
+	var files []*module.File
+	uses := m.module.Uses("data", module.RemoteState, m.block.Name)
+	if m.bridge != nil {
+		for _, s := range m.bridge.Slots {
+			uses = append(uses, m.module.Uses("local", s.Local)...)
+		}
+	}
+	for _, file := range m.module.Files {
+		if declares(file.Body, m.block.Name) != nil || slices.ContainsFunc(uses, func(use module.Use) bool { return use.File == file }) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// group joins the members that share a file, by way of any others.
+func group(members []*member) []*site {
+	owner := map[[2]string]*site{}
+	for _, m := range members {
+		m.site = &site{name: m.block.Name, members: []*member{m}}
+		paths := []string{m.module.Dir, m.block.Range().Filename}
+		for _, file := range m.files() {
+			paths = append(paths, file.Path)
+		}
+		for _, path := range paths {
+			key := [2]string{path, m.block.Name}
+			if earlier := owner[key]; earlier != nil && earlier.members[0].site != m.site {
+				earlier.members[0].site.absorb(m.site)
+			} else if earlier == nil {
+				owner[key] = m.site
+			}
+		}
+	}
+	var sites []*site
+	for _, m := range members {
+		if m.site.members[0] == m {
+			sites = append(sites, m.site)
+		}
+	}
+	for _, s := range sites {
+		slices.SortStableFunc(s.members, func(a, b *member) int { return cmp.Compare(a.module.Dir, b.module.Dir) })
+	}
+	slices.SortFunc(sites, func(a, b *site) int { return cmp.Compare(a.id(), b.id()) })
+	return sites
+}
+
+func (s *site) absorb(other *site) {
+	for _, m := range other.members {
+		m.site = s
+	}
+	s.members = append(s.members, other.members...)
+}
+
+func (s *site) id() string { return s.members[0].module.Dir + "\x00" + s.name }
+
+// homes lists the directories of the site's modules.
+func (s *site) homes() []string {
+	var dirs []string
+	for _, m := range s.members {
+		dirs = append(dirs, m.module.Dir)
+	}
+	return slices.Compact(dirs)
+}
+
+func (s *site) used() bool {
+	return slices.ContainsFunc(s.members, func(m *member) bool { return m.used })
+}
+
+// slotsRead lists the slots that the members in dir read.
+func (s *site) slotsRead(dir string) []*slot {
+	return slices.DeleteFunc(slices.Clone(s.slots), func(candidate *slot) bool {
+		return !slices.ContainsFunc(s.members, func(m *member) bool { return m.module.Dir == dir && slices.Contains(m.slots, candidate) })
+	})
+}
+
+// besideBlock reports whether the site's locals go below the block. Else each module that reads it gets a file of
+// them, since a shared file must not hold what only some of its modules declare.
+func (a *Analysis) besideBlock(s *site) bool {
+	declaration := s.members[0].block.Decls[0].File
+	if len(s.homes()) == 1 && declaration.Origin == module.Own && !a.linked[declaration.Path] {
+		return true
+	}
+	// A module that also runs without the block cannot refer to it in its own files.
+	return slices.ContainsFunc(s.homes(), func(dir string) bool {
+		return len(a.graph.Callers[dir]) > 0 && declaration.Origin != module.Own || slices.ContainsFunc(a.runners[dir], func(u *graph.Unit) bool {
+			return u.Module.Resources["data."+module.RemoteState+"."+s.name] == nil
+		})
+	})
+}
+
+// slotsDeclared lists the slots whose variables the module in dir must declare.
+func (a *Analysis) slotsDeclared(s *site, dir string) []*slot {
+	if a.besideBlock(s) {
+		return s.slots
+	}
+	read := s.slotsRead(dir)
+	return slices.DeleteFunc(slices.Clone(s.slots), func(candidate *slot) bool {
+		return !slices.Contains(read, candidate) && !slices.Contains(s.gate, candidate)
+	})
+}

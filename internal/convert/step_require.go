@@ -1,0 +1,101 @@
+package convert
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/bridge"
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// variable names one variable of one module.
+type variable struct{ dir, name string }
+
+// settleVariables makes the sites' variables required, and then those above that feed them. A module that
+// held a variable only for a shared block's gate loses it.
+func (a *Analysis) settleVariables(sites []*site) {
+	seen := map[variable]bool{}
+	for _, s := range sites {
+		for _, dir := range s.homes() {
+			for _, read := range s.slots {
+				if v := (variable{dir, read.Variable}); a.stillRead(s, read, dir) {
+					a.require(v, seen)
+				} else {
+					a.dropVariable(v, seen)
+				}
+			}
+		}
+	}
+}
+
+func (a *Analysis) stillRead(s *site, read *slot, dir string) bool {
+	return slices.ContainsFunc(s.members, func(m *member) bool {
+		return m.module.Dir == dir && m.bridge != nil && slices.Contains(m.bridge.Slots, read.Slot)
+	})
+}
+
+// editVariable visits the block of a generated variable.
+func (a *Analysis) editVariable(v variable, visit func(*edit.Doc, *hclsyntax.Block)) {
+	if declared := a.variants[v.dir][0].Variables[v.name]; declared != nil && a.cannotEdit(declared.Decls[0].File) == nil {
+		doc := a.files.open(declared.Decls[0].File)
+		doc.DropIfEmpty = !a.linked[doc.Path] && a.hasOtherFile(declared.Decls[0].File)
+		for _, block := range syntax.Blocks(doc.Body, "variable", v.name) {
+			visit(doc, block)
+		}
+	}
+}
+
+// require drops a variable's default, if every unit and call gives it a value.
+func (a *Analysis) require(v variable, seen map[variable]bool) {
+	if seen[v] || slices.ContainsFunc(a.graph.Callers[v.dir], func(site graph.CallSite) bool { return site.Call.Attr(v.name) == nil }) {
+		return
+	}
+	seen[v] = true
+	if !slices.ContainsFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }) {
+		a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) {
+			if fallback, ok := block.Body.Attributes["default"]; ok && syntax.IsNull(fallback.Expr) {
+				doc.Remove(fallback.SrcRange)
+			}
+		})
+	}
+	a.eachFeeder(v, func(site graph.CallSite, from variable) {
+		a.eachCallBlock(site.Module.Dir, site.Call, func(doc *edit.Doc, block *hclsyntax.Block) {
+			if attr, ok := block.Body.Attributes[v.name]; ok && withoutTry(attr.Expr) != nil {
+				doc.Replace(attr.Expr.Range(), doc.Text(withoutTry(attr.Expr).Range()))
+			}
+		})
+		a.require(from, seen)
+	})
+}
+
+// eachFeeder visits the calls that pass a generated variable of their own module to v.
+func (a *Analysis) eachFeeder(v variable, visit func(graph.CallSite, variable)) {
+	for _, site := range a.graph.Callers[v.dir] {
+		argument := site.Call.Expr(v.name)
+		if argument == nil || a.cannotEdit(site.Call.Decls[0].File) != nil {
+			continue
+		}
+		name, _ := passedVariable(argument)
+		if from := site.Module.Variables[name]; from != nil && bridge.Described(from.Decls[0].Block) {
+			visit(site, variable{site.Module.Dir, name})
+		}
+	}
+}
+
+// dropVariable removes a variable that only gates used, and that nothing sets.
+func (a *Analysis) dropVariable(v variable, seen map[variable]bool) {
+	used := slices.ContainsFunc(a.variants[v.dir], func(m *module.Module) bool {
+		return slices.ContainsFunc(m.Uses("var", v.name), func(use module.Use) bool {
+			return use.Block() == nil || syntax.Label(use.Block()) != module.RemoteState
+		})
+	})
+	passed := slices.ContainsFunc(a.graph.Callers[v.dir], func(site graph.CallSite) bool { return site.Call.Attr(v.name) != nil })
+	if !seen[v] && !used && !passed {
+		seen[v] = true
+		a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) { doc.Remove(block.Range()) })
+	}
+}

@@ -1,0 +1,167 @@
+package convert
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// wiring is what one unit gains.
+type wiring struct {
+	*selection
+	unit   *graph.Unit
+	inputs []input
+
+	dependencies []*dependency
+	// hoisted lists the inputs whose lists move into locals, where other inputs can loop over them.
+	hoisted []hoist
+}
+
+type input struct {
+	port *port
+	feed feed
+}
+
+// writeUnits gives each unit its dependency blocks and inputs.
+func (s *selection) writeUnits() error {
+	entries, generated := make([]string, len(s.wirings)), make([][]string, len(s.wirings))
+	for i, w := range s.wirings {
+		slices.SortFunc(w.inputs, func(a, b input) int { return cmp.Compare(a.port.name, b.port.name) })
+		entries[i], generated[i] = w.render()
+		w.tidy(w.doc())
+	}
+	if err := s.files.Flush(); err != nil {
+		return err
+	}
+	for i, w := range s.wirings {
+		w.addBlocks(w.doc(), generated[i])
+		addInputs(w.doc(), entries[i])
+	}
+	return nil
+}
+
+func (w *wiring) doc() *edit.Doc { return w.files.File(w.unit.Own.File.Path) }
+
+// tidy makes the edits to what the unit has already.
+func (w *wiring) tidy(doc *edit.Doc) {
+	w.repoint(doc)
+	for _, moved := range w.hoisted {
+		doc.Replace(inputExpr(doc.Body, moved.input).Range(), "local."+moved.local)
+	}
+	var covered []string
+	for _, d := range w.dependencies {
+		if d.unskip {
+			doc.Remove(syntax.Blocks(doc.Body, "dependency", d.label)[0].Body.Attributes["skip_outputs"].SrcRange)
+		}
+		for _, order := range w.unit.Order {
+			if order.Dir == d.producer.Dir && order.Path.In == w.unit.Own {
+				covered = append(covered, w.unit.Own.File.Text(order.Path.Expr.Range()))
+			}
+		}
+	}
+	for _, block := range syntax.Blocks(doc.Body, "dependencies") {
+		if paths, ok := block.Body.Attributes["paths"]; ok {
+			removeFromList(doc, paths.Expr, block.Range(), func(element hclsyntax.Expression) bool { return slices.Contains(covered, doc.Text(element.Range())) })
+		}
+	}
+}
+
+// removeFromList drops elements of a list that is written out, or else what holds it, when none would be left.
+func removeFromList(doc *edit.Doc, expr hclsyntax.Expression, holder hcl.Range, drop func(hclsyntax.Expression) bool) {
+	list, ok := expr.(*hclsyntax.TupleConsExpr)
+	switch {
+	case !ok || !slices.ContainsFunc(list.Exprs, drop):
+	case slices.ContainsFunc(list.Exprs, func(element hclsyntax.Expression) bool { return !drop(element) }):
+		doc.RemoveElements(list, drop)
+	default:
+		doc.Remove(holder)
+	}
+}
+
+func (w *wiring) addBlocks(doc *edit.Doc, generated []string) {
+	var locals, blocks []string
+	for _, moved := range w.hoisted {
+		locals = append(locals, moved.local+" = "+moved.list)
+	}
+	if existing := syntax.Blocks(doc.Body, "locals"); len(existing) > 0 && len(locals) > 0 {
+		var last *hclsyntax.Attribute
+		if attributes := syntax.Attributes(existing[0].Body); len(attributes) > 0 {
+			last = attributes[len(attributes)-1]
+		}
+		doc.AddAttribute(existing[0], last, string(edit.Format([]byte(strings.Join(locals, "\n")))))
+	} else if len(locals) > 0 {
+		blocks = append(blocks, "locals {\n"+strings.Join(locals, "\n")+"\n}")
+	}
+	slices.SortStableFunc(w.dependencies, func(a, b *dependency) int { return cmp.Compare(a.label, b.label) })
+	for _, d := range w.dependencies {
+		if !d.exists {
+			blocks = append(blocks, w.dependencyBlock(d))
+		}
+	}
+	text := strings.Join(append(blocks, generated...), "\n\n")
+	switch existing, inputs := syntax.Blocks(doc.Body, "dependency"), doc.Body.Attributes["inputs"]; {
+	case text == "":
+	case len(existing) > 0:
+		doc.InsertAfter(existing[len(existing)-1].Range(), text)
+	case inputs != nil:
+		doc.InsertBefore(inputs.SrcRange, text)
+	default:
+		doc.Append(text)
+	}
+}
+
+// addInputs adds entries to a unit's inputs, where nothing that is there can override them.
+func addInputs(doc *edit.Doc, entries string) {
+	attr, object := doc.Body.Attributes["inputs"], "{\n"+entries+"\n}"
+	if entries == "" {
+		return
+	}
+	if attr == nil {
+		doc.Append("inputs = " + object)
+		return
+	}
+	last := attr.Expr
+	merge, isMerge := attr.Expr.(*hclsyntax.FunctionCallExpr)
+	if isMerge = isMerge && merge.Name == "merge" && len(merge.Args) > 0 && !merge.ExpandFinal; isMerge {
+		last = merge.Args[len(merge.Args)-1]
+	}
+	literal, isLiteral := last.(*hclsyntax.ObjectConsExpr)
+	switch {
+	case isLiteral && (!isMerge || literal.SrcRange.Start.Line != literal.SrcRange.End.Line):
+		doc.AddEntries(literal, entries)
+	case isMerge:
+		doc.AddArgument(merge, object)
+	default:
+		doc.Wrap(attr.Expr.Range(), "merge(", ", "+string(edit.Format([]byte(object)))+")")
+	}
+}
+
+// inputExpr gives the expression of an input that the unit's own file writes out, or nil.
+func inputExpr(body *hclsyntax.Body, name string) hclsyntax.Expression {
+	attr, ok := body.Attributes["inputs"]
+	if !ok {
+		return nil
+	}
+	objects := []hclsyntax.Expression{attr.Expr}
+	if merge, ok := attr.Expr.(*hclsyntax.FunctionCallExpr); ok && merge.Name == "merge" {
+		objects = merge.Args
+	}
+	var found hclsyntax.Expression
+	for _, expr := range objects {
+		if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok {
+			for _, item := range object.Items {
+				if key, _ := syntax.KeyName(item.KeyExpr); key == name {
+					found = item.ValueExpr
+				}
+			}
+		}
+	}
+	return found
+}

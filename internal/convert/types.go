@@ -1,0 +1,248 @@
+package convert
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/bridge"
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/shape"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// commonType is the type that an output has in every producer of a site's wanted reaches, or else any.
+func (a *Analysis) commonType(s *site, output string) cty.Type {
+	common := cty.NilType
+	for _, r := range s.reaches {
+		if !r.wanted() || r.member.usage.Reads[output] == nil && !r.member.usage.Whole {
+			continue
+		}
+		for _, lookup := range r.Lookups {
+			value := a.types.Output(lookup.Producer, output).Shape
+			typ, known := value.Type()
+			switch {
+			case value.Null():
+			case known && (common == cty.NilType || common.Equals(typ)):
+				common = typ
+			case known && loosened(common) != cty.DynamicPseudoType && loosened(common).Equals(loosened(typ)):
+				common = loosened(typ)
+			default:
+				return cty.DynamicPseudoType
+			}
+		}
+	}
+	if common == cty.NilType {
+		return cty.DynamicPseudoType
+	}
+	return common
+}
+
+// loosened is list(any) for a list of primitives, and so on: a type that restores the collection whatever its elements are.
+func loosened(typ cty.Type) cty.Type {
+	switch {
+	case !typ.IsCollectionType() || !typ.ElementType().IsPrimitiveType() && typ.ElementType() != cty.DynamicPseudoType:
+		return cty.DynamicPseudoType
+	case typ.IsListType():
+		return cty.List(cty.DynamicPseudoType)
+	case typ.IsSetType():
+		return cty.Set(cty.DynamicPseudoType)
+	}
+	return cty.Map(cty.DynamicPseudoType)
+}
+
+// declared gives the type that a slot's variable converts an output to, and false if it would drop the output.
+func (s *slot) declared(output string) (cty.Type, bool) {
+	typ := s.kind
+	if s.site.form.Repeat != module.Single && typ.IsCollectionType() {
+		typ = typ.ElementType()
+	}
+	switch {
+	case s.site.form.Level == bridge.Value || typ == cty.DynamicPseudoType:
+		return typ, true
+	case typ.IsObjectType() && typ.HasAttribute(output):
+		return typ.AttributeType(output), true
+	}
+	return cty.NilType, false
+}
+
+// untypedProblem keeps a reach that needs a type which nothing gives.
+func (a *Analysis) untypedProblem(r *reach) *graph.Problem {
+	for _, lookup := range r.Lookups {
+		names, complete := a.outputsSent(r, lookup.Producer)
+		if !complete {
+			names = append(names, shape.AnyKey)
+		}
+		for _, name := range names {
+			value := a.types.Output(lookup.Producer, name).Shape
+			if _, known := value.Type(); !known {
+				if problem := a.lossProblem(r, lookup.Producer, name, value, "is not known"); problem != nil {
+					return problem
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// typeProblem checks what a reach would receive against the types of its variables.
+func (a *Analysis) typeProblem(r *reach) *graph.Problem {
+	r.inexact = false
+	for _, lookup := range r.Lookups {
+		names, complete := a.outputsSent(r, lookup.Producer)
+		r.inexact = r.inexact || !complete
+		for _, s := range r.member.slots {
+			for _, name := range names {
+				if s.Output != "" && s.Output != name {
+					continue
+				}
+				if problem := a.outputProblem(r, s, lookup.Producer, name); problem != nil {
+					return problem
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (a *Analysis) outputProblem(r *reach, s *slot, producer *graph.Unit, name string) *graph.Problem {
+	output := a.types.Output(producer, name)
+	declared, carried := s.declared(name)
+	actual, known := output.Shape.Type()
+	switch {
+	case output.Shape.Null() || carried && known && declared.Equals(actual):
+		return nil
+	case !carried:
+		return graph.Problemf(graph.BridgeMismatch, "The type of var.%s has no attribute %q, which this unit would read. Add it there, and in the modules above.", s.Variable, name)
+	case declared == cty.DynamicPseudoType && known:
+		return a.lossProblem(r, producer, name, output.Shape, "differs between the producers, or is newer than the bridge")
+	case declared == cty.DynamicPseudoType:
+		return a.lossProblem(r, producer, name, output.Shape, "is not known")
+	case known && declared.Equals(loosened(actual)) && output.Filled:
+		return nil
+	case known && declared.Equals(loosened(actual)):
+		return a.lossProblem(r, producer, name, shape.Of(cty.List(cty.DynamicPseudoType)), "differs between the producers")
+	case known:
+		return graph.Problemf(graph.BridgeMismatch, "The output %q of %s is a %s, but the bridge's var.%s takes a %s, and converted units rely on that. Make the output that type, or convert this unit by hand.",
+			name, producer.Dir, typeLine(actual), s.Variable, typeLine(declared))
+	}
+	return graph.Problemf(graph.TypeNeeded, "The type of the output %q of %s is not known, and the bridge's var.%s would convert it to %s. Run tfrewire types pull, or give the type in the config.",
+		name, producer.Dir, s.Variable, typeLine(declared)).Settled(typeLines(producer, name, typeLine(declared)))
+}
+
+// lossProblem judges a value that travels untyped. Where no use can tell, the reach converts and is marked inexact.
+func (a *Analysis) lossProblem(r *reach, producer *graph.Unit, name string, value shape.Shape, why string) *graph.Problem {
+	if value.Plain() {
+		return nil
+	}
+	r.inexact = true
+	remedy := "Run tfrewire types pull, or give the type in the config."
+	if why != "is not known" {
+		remedy = "Give the output one type in every producer, or convert the value where it is used, as with toset()."
+	}
+	for _, sink := range r.member.usage.Sinks {
+		if sink.Notices(name, value) || name == shape.AnyKey {
+			return graph.Problemf(graph.TypeNeeded, "The type of the output %q of %s %s, and %s at %s depends on it. %s",
+				name, producer.Dir, why, sink.What, position(sink.Where), remedy).Settled(typeLines(producer, name, "TYPE"))
+		}
+	}
+	if a.options.Strict {
+		return graph.Problemf(graph.TypeNeeded, "The type of the output %q of %s %s, and --strict converts only exact lookups. %s",
+			name, producer.Dir, why, remedy).Settled(typeLines(producer, name, "TYPE"))
+	}
+	return nil
+}
+
+func typeLines(producer *graph.Unit, name, typ string) string {
+	owner := producer.Dir
+	if producer.Inspected() && !graph.Pinned(producer.Module.Dir) {
+		owner = producer.Module.Dir
+	}
+	return fmt.Sprintf("output %s %s {\n  type = %s\n}", edit.Quote(owner), edit.Quote(name), typ)
+}
+
+// typeText spells a type constraint, with an object's attributes on lines of their own.
+func typeText(typ cty.Type) string {
+	switch {
+	case typ == cty.DynamicPseudoType:
+		return "any"
+	case typ.IsPrimitiveType():
+		return typ.FriendlyName()
+	case typ.IsListType():
+		return "list(" + typeText(typ.ElementType()) + ")"
+	case typ.IsSetType():
+		return "set(" + typeText(typ.ElementType()) + ")"
+	case typ.IsMapType():
+		return "map(" + typeText(typ.ElementType()) + ")"
+	case typ.IsTupleType():
+		var elements []string
+		for _, element := range typ.TupleElementTypes() {
+			elements = append(elements, typeText(element))
+		}
+		return "tuple([" + strings.Join(elements, ", ") + "])"
+	}
+	var lines strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(typ.AttributeTypes())) {
+		attribute := typeText(typ.AttributeType(name))
+		if typ.AttributeOptional(name) {
+			attribute = "optional(" + attribute + ")"
+		}
+		lines.WriteString("\n" + name + " = " + attribute)
+	}
+	if lines.Len() > 0 {
+		lines.WriteString("\n")
+	}
+	return "object({" + lines.String() + "})"
+}
+
+func typeLine(typ cty.Type) string {
+	return strings.NewReplacer("{\n", "{ ", "\n}", " }", "\n", ", ").Replace(typeText(typ))
+}
+
+// allowsOptional reports whether every module and unit around a site may run Terraform 1.3, which brought optional().
+func (a *Analysis) allowsOptional(s *site) bool {
+	var constraints []string
+	for _, dir := range a.above(s.homes()...) {
+		for _, m := range a.variants[dir] {
+			for _, settings := range m.Settings {
+				constraints = append(constraints, syntax.LiteralAttribute(settings.Block.Body, "required_version"))
+			}
+		}
+		for _, u := range a.runners[dir] {
+			constraints = append(constraints, u.VersionConstraint, a.versionFile(u.Dir))
+		}
+	}
+	slices.Sort(constraints)
+	return !slices.ContainsFunc(slices.Compact(constraints), excludesOptional)
+}
+
+// versionFile gives the version that tfenv would pick in dir, or "".
+func (a *Analysis) versionFile(dir string) string {
+	for ; ; dir = path.Dir(dir) {
+		if text, err := a.graph.Tree.Read(path.Join(dir, ".terraform-version")); err == nil || dir == "." {
+			return strings.TrimSpace(string(text))
+		}
+	}
+}
+
+func excludesOptional(text string) bool {
+	constraints, err := version.NewConstraint(text)
+	if err != nil {
+		return false
+	}
+	for minor := 3; minor < 40; minor++ {
+		for patch := range 20 {
+			if constraints.Check(version.Must(version.NewVersion(fmt.Sprintf("1.%d.%d", minor, patch)))) {
+				return false
+			}
+		}
+	}
+	return true
+}

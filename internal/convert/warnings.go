@@ -1,0 +1,134 @@
+package convert
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+// warnings says what the new dependencies change besides the plan.
+func (s *selection) warnings() diag.List {
+	var found diag.List
+	for _, w := range s.wirings {
+		for _, d := range w.dependencies {
+			for _, warning := range w.warningsAbout(d) {
+				found = append(found, warning.In(w.unit.Own.File.Path, 0))
+			}
+		}
+	}
+	for _, p := range s.allPorts() {
+		if tests := s.testsOf(p.dir); s.needed[p] && !p.exists && tests != "" {
+			found = append(found, diag.Warnf("module-tests", "A module with tests gains variables",
+				"Once its lookups are removed, the tests must set the new variables, and drop any override_data for the blocks.").In(tests, 0))
+		}
+	}
+	return found
+}
+
+func (a *Analysis) testsOf(dir string) string {
+	for _, in := range []string{dir, path.Join(dir, "tests")} {
+		for _, entry := range a.graph.Tree.List(in) {
+			if strings.HasSuffix(entry.Name, ".tftest.hcl") || strings.HasSuffix(entry.Name, ".tofutest.hcl") {
+				return path.Join(in, entry.Name)
+			}
+		}
+	}
+	return ""
+}
+
+func (w *wiring) warningsAbout(d *dependency) diag.List {
+	var found diag.List
+	for _, name := range d.outputs {
+		if w.types.Output(d.producer, name).Sensitive {
+			found = append(found, diag.Warnf("sensitive-output", "A sensitive output becomes an input",
+				"The output %q of %s will show in Terraform's environment and in Terragrunt's debug logs. The new variable is not marked sensitive, because that would change the plan.", name, d.producer.Dir))
+		}
+	}
+	if d.exists {
+		return found
+	}
+	if d.producer.Environment != w.unit.Environment && !w.unit.Declares(d.producer.Dir) {
+		found = append(found, diag.Warnf("cross-environment", "A dependency crosses environments",
+			"%s now depends on %s. Running all units of %s will ask about it, or with external dependencies included, apply it too.", w.unit.Dir, d.producer.Dir, w.unit.Environment))
+	}
+	for _, need := range d.producer.Needs {
+		if !slices.ContainsFunc(w.unit.Needs, func(own unit.Need) bool { return own.What == need.What }) {
+			found = append(found, diag.Warnf("producer-needs", "A producer's config has needs of its own",
+				"%s now evaluates the config of %s, which needs %s (%s). Provide that wherever the consumer runs.", w.unit.Dir, d.producer.Dir, need.What, position(need.Call.Range())))
+		}
+	}
+	return found
+}
+
+// whyBridged explains a bridge that stays although no kept lookup accounts for it.
+func (a *Analysis) whyBridged(s *site) diag.List {
+	where := s.members[0].block.Range()
+	if doubt := a.doubt(s); doubt != nil {
+		return diag.List{diag.Warnf("bridge-stays", "A bridge stays for code that cannot be read",
+			"%s may use this module, and would break without the block (%s). Settle that, and run again.", doubt.Problem.File, doubt.Problem.Summary).At(where)}
+	}
+	for _, r := range s.reaches {
+		if r.member.used && !r.Converted && (r.Unit.Role == graph.Caller || r.Unit.Excluded) {
+			return diag.List{diag.Warnf("bridge-stays", "A bridge stays for code that cannot be changed",
+				"%s reaches the block, and does not pass its variables. Pass them there by hand, and run again.", r.Unit.Dir).At(where)}
+		}
+	}
+	return nil
+}
+
+// leftovers reports what only the removed blocks needed. Callers still pass such variables, so they are left for a person.
+func (a *Analysis) leftovers(removed []*site) diag.List {
+	gone := map[*hclsyntax.Block]bool{}
+	var members []*member
+	for _, s := range removed {
+		for _, m := range s.members {
+			for _, decl := range m.block.Decls {
+				gone[decl.Block] = true
+			}
+			members = append(members, m)
+		}
+	}
+	var found diag.List
+	for _, m := range members {
+		found = append(found, orphans(m, gone)...)
+		if file := m.block.Decls[0].File; file.Origin == module.Generated {
+			found = append(found, diag.Warnf("stale-generated-file", "A generated file may linger",
+				"If nothing generates %s any more, Terragrunt leaves the old one. Delete it, or .terragrunt-cache, wherever these units have run.", file.Name).In(file.Host, 0))
+		}
+	}
+	return found
+}
+
+// orphans finds the variables and locals that a member's block read, directly or not, and that nothing else does.
+func orphans(m *member, gone map[*hclsyntax.Block]bool) diag.List {
+	var found diag.List
+	dead := map[string]bool{}
+	for queue := syntax.RefsIn(m.block.Decls[0].Block); len(queue) > 0; queue = queue[1:] {
+		kind, name := queue[0].Name(0), queue[0].Name(1)
+		declared, local := m.module.Variables[name], m.module.Locals[name]
+		if dead[kind+"."+name] || kind == "var" && declared == nil || kind == "local" && local.Attribute == nil || kind != "var" && kind != "local" ||
+			slices.ContainsFunc(m.module.Uses(kind, name), func(use module.Use) bool {
+				block := use.Block()
+				return block == nil || !gone[block] && block.Type != "variable" && (block.Type != "locals" || !dead["local."+use.Attribute().Name])
+			}) {
+			continue
+		}
+		dead[kind+"."+name] = true
+		if kind == "local" {
+			queue = append(queue, syntax.RefsIn(local.Expr)...)
+			found = append(found, diag.Warnf("unused-local", "A local is no longer used", "Only a removed block read local.%s. Remove it when convenient.", name).With(diag.Note).In(local.File.Path, 0))
+		} else if m.bridge == nil || !slices.Contains(m.bridge.Gate, name) {
+			found = append(found, diag.Warnf("unused-variable", "A variable is no longer used",
+				"Only a removed block read var.%s. Remove it when convenient, with every argument that passes it.", name).With(diag.Note).In(declared.Range().Filename, 0))
+		}
+	}
+	return found
+}

@@ -1,0 +1,79 @@
+// Package report words the results of scan and convert for a terminal.
+//
+// A report fits one screen on any repository unless details are asked for, and every name from the
+// repository is made safe to print.
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tfrewire/tfrewire/internal/convert"
+	"github.com/tfrewire/tfrewire/internal/graph"
+)
+
+// Summary counts the lookups in scope. Its JSON is a contract.
+type Summary struct {
+	Units        int `json:"units"`
+	NotInspected int `json:"not_inspected"`
+	Blocks       int `json:"blocks"`
+	Lookups      int `json:"lookups"`
+	Convertible  int `json:"convertible"`
+	Unused       int `json:"unused"`
+	Converted    int `json:"converted"`
+	Kept         int `json:"kept"`
+	// Accepted is the share of Kept that the config lists.
+	Accepted   int                  `json:"accepted"`
+	Inexact    int                  `json:"inexact"`
+	Undeclared int                  `json:"undeclared"`
+	Reasons    map[graph.Reason]int `json:"reasons"`
+}
+
+// Summarise counts rows, and the units in scope.
+func Summarise(g *graph.Graph, scope graph.Scope, rows []convert.Row) Summary {
+	s := Summary{Lookups: len(rows), Reasons: map[graph.Reason]int{}}
+	for _, u := range g.Units {
+		if scope.Has(u) {
+			s.Units++
+			s.NotInspected += count(!u.Inspected())
+		}
+	}
+	blocks := map[place]bool{}
+	for _, row := range rows {
+		blocks[placeOf(row)] = true
+		s.Convertible += count(row.Status == convert.Convertible)
+		s.Unused += count(row.Status == convert.Unused)
+		s.Converted += count(row.Status == convert.Converted)
+		s.Accepted += count(row.Accepted)
+		s.Inexact += count(row.Exact != nil && !*row.Exact)
+		s.Undeclared += count(row.Undeclared)
+		if row.Status == convert.Kept {
+			s.Kept++
+			s.Reasons[row.Reason]++
+		}
+	}
+	s.Blocks = len(blocks)
+	return s
+}
+
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// NeedsPerson reports whether a lookup is kept without the config's say-so.
+func (s Summary) NeedsPerson() bool { return s.Kept > s.Accepted }
+
+func (s Summary) reasonsByCount() []graph.Reason {
+	return slices.SortedFunc(maps.Keys(s.Reasons), func(a, b graph.Reason) int { return cmp.Or(cmp.Compare(s.Reasons[b], s.Reasons[a]), cmp.Compare(a, b)) })
+}
+
+// place identifies a block.
+type place struct {
+	file, block string
+}
+
+func placeOf(row convert.Row) place { return place{row.File, row.Block} }

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -176,6 +175,8 @@ func (s scope) conditional(expr *hclsyntax.ConditionalExpr) Shape {
 	switch {
 	case yes.kind == null || no.kind == null || known && types[0].Equals(types[1]):
 		return join(yes, no)
+	case isString(yes) && !mayFail(expr.TrueResult), isString(no) && !mayFail(expr.FalseResult):
+		return stringShape.orNull(nullable)
 	case known && !mayFail(expr.TrueResult) && !mayFail(expr.FalseResult):
 		if unified, _ := convert.UnifyUnsafe(types); unified != cty.NilType {
 			return Of(unified).orNull(nullable)
@@ -190,10 +191,11 @@ func (s scope) conditional(expr *hclsyntax.ConditionalExpr) Shape {
 	return Shape{}
 }
 
-// mayFail is false only for constants and bare variables.
+func isString(s Shape) bool { return s.kind == typed && s.typ == cty.String }
+
+// mayFail is false only for constants, and for bare variables and locals.
 func mayFail(expr hclsyntax.Expression) bool {
-	return slices.ContainsFunc(syntax.RefsIn(expr), func(ref *syntax.Ref) bool {
-		_, bare := syntax.NameUnder("var", expr)
-		return !bare || !ref.Is("var")
-	})
+	_, variable := syntax.NameUnder("var", expr)
+	_, local := syntax.NameUnder("local", expr)
+	return !variable && !local && len(syntax.RefsIn(expr)) > 0
 }

@@ -29,6 +29,7 @@ const (
 var errNeedsPerson = errors.New("something needs a person")
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets the command clean up; a second one ends it at once.
 	context.AfterFunc(ctx, stop)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfrewire/tfrewire/internal/memo"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
@@ -27,10 +28,16 @@ type Doc struct {
 	removals []Edit
 	expanded map[int]bool
 	appended bool
+	tidied   *memo.Map[string, string]
 }
 
-func newDoc(file *syntax.File) *Doc {
-	return &Doc{File: file, style: styleOf(file.Src), end: len(file.Src), original: file.Src, expanded: map[int]bool{}}
+// tidy formats each text once: a repository repeats itself, and so does what is written into it.
+func (d *Doc) tidy(text string) string {
+	return d.tidied.Get(text, func() string { return string(Format([]byte(text))) })
+}
+
+func (s *Session) newDoc(file *syntax.File) *Doc {
+	return &Doc{File: file, tidied: &s.tidied, style: styleOf(file.Src), end: len(file.Src), original: file.Src, expanded: map[int]bool{}}
 }
 
 // host is the file as saved. It differs from Src for a template, whose directives must not pass for blank lines.
@@ -89,7 +96,8 @@ func (d *Doc) render() ([]byte, error) {
 	for _, inner := range d.inner {
 		edits = append(append(edits, inner.settleRemovals()...), inner.edits...)
 	}
-	clean := own && d.Err == nil && d.style.indent == "  " && Formatted(d.Src)
+	// Only top-level attributes are aligned with their neighbours. Without two, the items can be realigned alone.
+	clean := own && len(d.Body.Attributes) > 1 && d.Err == nil && d.style.indent == "  " && Formatted(d.Src)
 	if own && !clean {
 		edits = d.realignCleanItems(edits)
 	}
@@ -119,6 +127,9 @@ func (d *Doc) realignCleanItems(edits []Edit) []Edit {
 		items = append(items, attr.SrcRange)
 	}
 	for _, item := range items {
+		if !slices.ContainsFunc(edits, func(edit Edit) bool { return edit.Start > item.Start.Byte && edit.End <= item.End.Byte }) {
+			continue
+		}
 		var inside, outside []Edit
 		for _, edit := range edits {
 			if edit.Start > item.Start.Byte && edit.End <= item.End.Byte {
@@ -127,9 +138,9 @@ func (d *Doc) realignCleanItems(edits []Edit) []Edit {
 				outside = append(outside, edit)
 			}
 		}
-		if text := item.SliceBytes(d.Src); len(inside) > 0 && d.style.indent == "  " && Formatted(text) {
+		if text := item.SliceBytes(d.Src); d.style.indent == "  " && d.tidy(string(text)) == string(text) {
 			if edited, err := Apply(text, inside); err == nil {
-				edits = append(outside, Edit{item.Start.Byte, item.End.Byte, string(Format(edited))}) //nolint:gocritic // outside replaces edits.
+				edits = append(outside, Edit{item.Start.Byte, item.End.Byte, d.tidy(string(edited))}) //nolint:gocritic // outside replaces edits.
 			}
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-func tidy(text string) string { return string(Format([]byte(text))) }
-
 // Append adds blocks at the end, after a blank line.
 func (d *Doc) Append(text string) {
 	before := d.host()[d.start:d.end]
@@ -25,7 +23,7 @@ func (d *Doc) Append(text string) {
 	if d.embedded && len(d.Body.Blocks) > 0 {
 		margin = d.margin(d.Body.Blocks[0].TypeRange.Start.Byte)
 	}
-	d.put(d.end, d.end, gap+d.style.lines(tidy(text), margin))
+	d.put(d.end, d.end, gap+d.style.lines(d.tidy(text), margin))
 	d.appended = true
 }
 
@@ -36,7 +34,7 @@ func (d *Doc) InsertAfter(item hcl.Range, text string) {
 		d.Append(text)
 		return
 	}
-	d.put(at, at, d.style.newline+d.style.lines(tidy(text), d.margin(item.Start.Byte)))
+	d.put(at, at, d.style.newline+d.style.lines(d.tidy(text), d.margin(item.Start.Byte)))
 }
 
 // InsertBefore adds blocks above a top-level item and its comment, with a blank line between.
@@ -46,7 +44,7 @@ func (d *Doc) InsertBefore(item hcl.Range, text string) {
 	if d.isHeader(at, line) {
 		at = line
 	}
-	d.put(at, at, d.style.lines(tidy(text), d.margin(item.Start.Byte))+d.style.newline)
+	d.put(at, at, d.style.lines(d.tidy(text), d.margin(item.Start.Byte))+d.style.newline)
 }
 
 // Prepend adds lines at the top of a block, and a blank line below them.
@@ -118,7 +116,7 @@ func (d *Doc) AddEntries(object *hclsyntax.ObjectConsExpr, text string) {
 		first = object.Items[0].KeyExpr.Range().Start.Byte
 	}
 	_, margin := d.opening(open, closing, first)
-	styled, at := d.style.lines(tidy(text), margin), closing.Start.Byte
+	styled, at := d.style.lines(d.tidy(text), margin), closing.Start.Byte
 	switch {
 	case d.expanded[open.Start.Byte]:
 		d.splitEntries(object, margin)
@@ -150,10 +148,10 @@ func (d *Doc) AddArgument(call *hclsyntax.FunctionCallExpr, text string) {
 	last, closing := call.Args[len(call.Args)-1].Range(), call.CloseParenRange.Start.Byte
 	comma := bytes.HasPrefix(bytes.TrimSpace(d.Src[last.End.Byte:closing]), []byte(","))
 	if !d.startsLine(closing) {
-		d.put(last.End.Byte, last.End.Byte, d.continued(", "+tidy(text), d.margin(last.End.Byte)))
+		d.put(last.End.Byte, last.End.Byte, d.continued(", "+d.tidy(text), d.margin(last.End.Byte)))
 		return
 	}
-	if text = tidy(text); comma {
+	if text = d.tidy(text); comma {
 		text += ","
 	} else {
 		d.put(last.End.Byte, last.End.Byte, ",")

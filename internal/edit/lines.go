@@ -2,7 +2,6 @@ package edit
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/syntax"
@@ -11,20 +10,29 @@ import (
 // style is how a file is written.
 type style struct{ newline, indent string }
 
-var firstIndent = regexp.MustCompile(`(?m)^([ \t]*)\S.*\{\r?\n([ \t]+)\S`)
-
 func styleOf(src []byte) style {
 	found := style{newline: "\n", indent: "  "}
 	if 2*bytes.Count(src, []byte("\r\n")) > bytes.Count(src, []byte("\n")) {
 		found.newline = "\r\n"
 	}
-	if match := firstIndent.FindSubmatch(src); match != nil {
-		if step := strings.TrimPrefix(string(match[2]), string(match[1])); step == "\t" || step == "    " {
-			found.indent = step
+	// The indentation is the step from the first line that opens a block to the next.
+	var opener []byte
+	for line := range bytes.Lines(src) {
+		code := bytes.TrimSpace(line)
+		if opener != nil && len(code) > 0 && code[0] != '}' {
+			if step := strings.TrimPrefix(marginOf(line), marginOf(opener)); step == "\t" || step == "    " {
+				found.indent = step
+			}
+			break
+		}
+		if opener = nil; bytes.HasSuffix(code, []byte("{")) && !isLineComment(code) {
+			opener = line
 		}
 	}
 	return found
 }
+
+func marginOf(line []byte) string { return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))]) }
 
 // lines restyles text that is indented by two spaces, puts margin before each line, and ends each.
 func (s style) lines(text, margin string) string {
@@ -68,8 +76,7 @@ func (d *Doc) lineAbove(start int) (above int, text []byte, ok bool) {
 }
 
 func (d *Doc) margin(at int) string {
-	line := d.Src[lineStart(d.Src, at):at]
-	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+	return marginOf(d.Src[lineStart(d.Src, at):at])
 }
 
 func isLineComment(line []byte) bool {

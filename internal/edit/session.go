@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfrewire/tfrewire/internal/memo"
 	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
@@ -19,6 +20,7 @@ type Session struct {
 	syntax        *syntax.Cache
 	open          map[string]*Doc
 	touched       map[string]bool
+	tidied        memo.Map[string, string]
 }
 
 // NewSession starts editing a tree.
@@ -32,11 +34,11 @@ func (s *Session) Tree() *tree.Tree { return s.current }
 // File opens a file, whose links must be resolved. One that does not exist starts empty.
 func (s *Session) File(path string) *Doc {
 	if s.open[path] == nil {
-		parsed := syntax.Parse(path, nil)
 		if s.current.Stat(path) == tree.File {
-			parsed = s.syntax.Read(s.current, path)
+			s.open[path] = s.newDoc(s.syntax.Read(s.current, path))
+		} else {
+			s.open[path] = s.newDoc(syntax.Parse(path, nil))
 		}
-		s.open[path] = newDoc(parsed)
 	}
 	return s.open[path]
 }
@@ -59,7 +61,7 @@ func (s *Session) Template(path string, span hcl.Range) *Doc {
 			return inner
 		}
 	}
-	inner := newDoc(syntax.Parse(path, skeleton(host.Src, span)))
+	inner := s.newDoc(syntax.Parse(path, skeleton(host.Src, span)))
 	inner.start, inner.end, inner.embedded = span.Start.Byte, span.End.Byte, true
 	inner.original, inner.style.newline = host.Src, host.style.newline
 	host.inner = append(host.inner, inner)
@@ -89,6 +91,8 @@ func (s *Session) Flush() error {
 		changes, s.touched[done.change.Path] = append(changes, done.change), true
 	}
 	s.current, s.open = s.current.With(changes), map[string]*Doc{}
+	// Whatever comes next parses these, and would do it one at a time.
+	parallel.Each(changes, func(change tree.Change) { s.syntax.Read(s.current, change.Path) })
 	return nil
 }
 

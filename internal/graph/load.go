@@ -19,23 +19,25 @@ func Load(files *tree.Tree, options Options) *Graph {
 	if options.Config == nil {
 		options.Config = &config.Config{}
 	}
-	return load(files, options, &syntax.Cache{})
+	return load(files, options, &syntax.Cache{}, nil)
 }
 
-// Reload evaluates another view of the same repository, and parses only what changed.
-func (g *Graph) Reload(files *tree.Tree) *Graph { return load(files, g.Options, g.Syntax) }
+// Reload evaluates another view of the same repository, and repeats only the work that depends on what changed.
+func (g *Graph) Reload(files *tree.Tree) *Graph {
+	return load(files, g.Options, g.Syntax, g.unchanged(files))
+}
 
 // ReloadWith is Reload with other options.
 func (g *Graph) ReloadWith(files *tree.Tree, options Options) *Graph {
-	return load(files, options, g.Syntax)
+	return load(files, options, g.Syntax, nil)
 }
 
-func load(files *tree.Tree, options Options, cache *syntax.Cache) *Graph {
+func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier func(file string) *unit.Unit) *Graph {
 	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
 		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
 		Loader: &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted}}
 	found := discover(files)
-	g.loadUnits(found.units)
+	g.loadUnits(found.units, earlier)
 	g.loadModules(found.modules)
 	g.markStacks(found.stacks)
 	g.addOtherRoots()
@@ -82,10 +84,18 @@ func (g *Graph) UnitLoader(dir string) *unit.Loader {
 	return loader
 }
 
-func (g *Graph) loadUnits(files []string) {
+func (g *Graph) loadUnits(files []string, earlier func(file string) *unit.Unit) {
 	units := parallel.Map(files, func(file string) *Unit {
 		loader := g.UnitLoader(path.Dir(file))
-		u := &Unit{Unit: loader.Load(file)}
+		u := &Unit{}
+		if earlier != nil {
+			u.Unit = earlier(file)
+		}
+		if u.Unit != nil {
+			u.Unit = loader.Adopt(u.Unit)
+		} else {
+			u.Unit = loader.Load(file)
+		}
 		g.start(u, g.moduleDir(u.Unit), loader.Values)
 		return u
 	})

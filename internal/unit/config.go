@@ -160,7 +160,8 @@ func (c *Config) top() *Config {
 func (c *Config) exposed(names []string) (cty.Value, int, error) {
 	for _, include := range c.Includes {
 		rest, used := names, 1
-		if include.Label != "" {
+		// Beside labelled includes, the bare one is include[""].
+		if include.Label != "" || len(c.Includes) > 1 {
 			if rest, used = names[1:], 2; include.Label != names[0] {
 				continue
 			}

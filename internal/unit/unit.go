@@ -40,6 +40,7 @@ type Unit struct {
 	Problems diag.List
 
 	loader *Loader
+	loaded loaded
 	// read holds the files given to read_terragrunt_config, and reading those still being evaluated.
 	read    map[string]*Config
 	reading []string
@@ -69,6 +70,7 @@ func (l *Loader) Load(file string) *Unit {
 	for _, include := range u.Own.Includes {
 		include.Config.Locals()
 	}
+	u.loaded = loaded{len(u.Problems), u.Broken}
 	return u
 }
 

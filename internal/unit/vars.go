@@ -81,10 +81,12 @@ func (u *Unit) Environment(commands ...string) map[string]string {
 	return env
 }
 
+var unquote = strings.NewReplacer(`"`, "", "'", "")
+
 // Arguments gives the extra arguments of these commands. An optional var file shows as -optional-var-file.
 func (u *Unit) Arguments(commands ...string) []string {
 	env := u.Environment(commands...)
-	words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(env["TF_CLI_ARGS"] + " " + env["TF_CLI_ARGS_"+commands[0]]))
+	words := strings.Fields(unquote.Replace(env["TF_CLI_ARGS"] + " " + env["TF_CLI_ARGS_"+commands[0]]))
 	for _, args := range u.ExtraArgs {
 		if !args.AppliesTo(commands...) {
 			continue

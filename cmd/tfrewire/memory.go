@@ -1,0 +1,19 @@
+package main
+
+import (
+	"os"
+	"runtime/debug"
+)
+
+// softMemoryLimit is where the collector starts to trade time for memory.
+const softMemoryLimit = 800 << 20
+
+// tuneCollector suits a short run that keeps most of what it parses. GOGC and GOMEMLIMIT still win.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+}

@@ -39,6 +39,7 @@ type Values struct {
 	Env      map[string]string `hcl:"env,optional"`
 	Vars     map[string]string `hcl:"vars,optional"`
 	Unknowns map[string]string `hcl:"unknowns,optional"`
+	Range    hcl.Range         `hcl:",def_range"`
 }
 
 // Lookup settles the producer or the names of a block. Module is its directory or file.
@@ -61,6 +62,7 @@ type Output struct {
 	Name     string         `hcl:"name,label"`
 	TypeExpr hcl.Expression `hcl:"type"`
 	Type     cty.Type
+	Range    hcl.Range `hcl:",def_range"`
 }
 
 // Keep accepts that a block stays.

@@ -61,6 +61,12 @@ func (c *Config) validate(body *hclsyntax.Body) diag.List {
 	if attr, ok := body.Attributes["exclude"]; ok {
 		globs(attr.SrcRange, c.Exclude...)
 	}
+	for _, values := range c.Values {
+		globs(values.Range, values.Units...)
+	}
+	for _, output := range c.Outputs {
+		globs(output.Range, output.Producer, output.Name)
+	}
 	for _, keep := range c.Keeps {
 		globs(keep.Range, append([]string{keep.Module, keep.Block}, keep.Units...)...)
 	}

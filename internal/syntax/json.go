@@ -33,10 +33,15 @@ func parseJSON(path string, src []byte) (*hclsyntax.Body, hcl.Diagnostics) {
 	if problems.HasErrors() {
 		return &hclsyntax.Body{}, problems
 	}
-	if strings.HasSuffix(path, ".tf.json") || strings.HasSuffix(path, ".tofu.json") || strings.HasSuffix(path, ".hcl.json") {
+	if holdsTemplates(path) {
 		return jsonBody(root, "", true), nil
 	}
 	return jsonBody(root, "values", false), nil
+}
+
+// holdsTemplates tells code, whose strings are templates, from data.
+func holdsTemplates(path string) bool {
+	return strings.HasSuffix(path, ".tf.json") || strings.HasSuffix(path, ".tofu.json") || strings.HasSuffix(path, ".hcl.json")
 }
 
 func jsonBody(object hcl.Expression, kind string, templates bool) *hclsyntax.Body {
@@ -106,7 +111,7 @@ func jsonExpr(expr hcl.Expression, templates bool) hclsyntax.Expression {
 		return object
 	}
 	value, _ := expr.Value(nil)
-	if templates && value.Type() == cty.String && CheckLimits(where.Filename, []byte(value.AsString())) == nil {
+	if templates && value.Type() == cty.String {
 		if parsed, problems := hclsyntax.ParseTemplate([]byte(value.AsString()), where.Filename, where.Start); !problems.HasErrors() {
 			return parsed
 		}

@@ -2,6 +2,8 @@ package syntax
 
 import (
 	"bytes"
+	"encoding/json"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -17,6 +19,13 @@ const (
 
 // CheckLimits refuses source that would overflow the parser's stack or stall it.
 func CheckLimits(path string, src []byte) *diag.Diagnostic {
+	if strings.HasSuffix(path, ".json") && mayExceedLimits(src) {
+		return checkJSON(path, src)
+	}
+	return checkNative(path, src)
+}
+
+func checkNative(path string, src []byte) *diag.Diagnostic {
 	if !mayExceedLimits(src) {
 		return nil
 	}
@@ -24,13 +33,47 @@ func CheckLimits(path string, src []byte) *diag.Diagnostic {
 	return checkTokens(tokens)
 }
 
+// checkJSON reads JSON as JSON: to HCL's lexer, a ${ in one of its strings would open a level that never closes.
+func checkJSON(path string, src []byte) *diag.Diagnostic {
+	src = bytes.TrimPrefix(src, []byte(BOM))
+	decoder, depth := json.NewDecoder(bytes.NewReader(src)), 0
+	decoder.UseNumber()
+	for {
+		token, err := decoder.Token()
+		if err != nil {
+			return nil
+		}
+		var problem *diag.Diagnostic
+		switch token {
+		case json.Delim('['), json.Delim('{'):
+			if depth++; depth > MaxNesting {
+				problem = pastLimit(hclsyntax.Token{}, "JSON nested too deeply", "levels of brackets", MaxNesting)
+			}
+		case json.Delim(']'), json.Delim('}'):
+			depth--
+		}
+		if text, ok := token.(string); ok && holdsTemplates(path) {
+			problem = checkTemplate(path, []byte(text))
+		}
+		if problem != nil {
+			*problem = problem.In(path, 1+bytes.Count(src[:decoder.InputOffset()], []byte("\n")))
+			return problem
+		}
+	}
+}
+
+func checkTemplate(path string, src []byte) *diag.Diagnostic {
+	if !mayExceedLimits(src) {
+		return nil
+	}
+	tokens, _ := hclsyntax.LexTemplate(src, path, hcl.InitialPos)
+	return checkTokens(tokens)
+}
+
 // ParseTemplate parses the text of a template file, within the limits.
 func ParseTemplate(path string, src []byte) (hclsyntax.Expression, error) {
-	if mayExceedLimits(src) {
-		tokens, _ := hclsyntax.LexTemplate(src, path, hcl.InitialPos)
-		if problem := checkTokens(tokens); problem != nil {
-			return nil, *problem
-		}
+	if problem := checkTemplate(path, src); problem != nil {
+		return nil, *problem
 	}
 	expr, problems := hclsyntax.ParseTemplate(src, path, hcl.InitialPos)
 	if problems.HasErrors() {
@@ -41,7 +84,7 @@ func ParseTemplate(path string, src []byte) (hclsyntax.Expression, error) {
 
 // ParseExpression parses one expression, within the limits.
 func ParseExpression(path string, src []byte) (hclsyntax.Expression, error) {
-	if problem := CheckLimits(path, src); problem != nil {
+	if problem := checkNative(path, src); problem != nil {
 		return nil, *problem
 	}
 	expr, problems := hclsyntax.ParseExpression(src, path, hcl.InitialPos)
@@ -71,7 +114,8 @@ func mayExceedLimits(src []byte) bool {
 
 // level is one open bracket, quote or interpolation.
 type level struct {
-	opener           hclsyntax.TokenType
+	// byLine marks a body or an object, in which a line ends an item.
+	byLine           bool
 	operators, parts int
 }
 
@@ -85,8 +129,10 @@ func checkTokens(tokens hclsyntax.Tokens) *diag.Diagnostic {
 			if nests := nesting(tokens[i:]); top.operators+nests >= 0 {
 				top.operators, depth = top.operators+nests, depth+nests
 			}
-			top.parts++
-			levels, depth = append(levels, level{opener: token.Type}), depth+1
+			if token.Type == hclsyntax.TokenTemplateInterp || token.Type == hclsyntax.TokenTemplateControl {
+				top.parts++
+			}
+			levels, depth = append(levels, level{byLine: token.Type == hclsyntax.TokenOBrace && !startsFor(tokens[i+1:])}), depth+1
 		case hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenCParen, hclsyntax.TokenCQuote,
 			hclsyntax.TokenCHeredoc, hclsyntax.TokenTemplateSeqEnd:
 			if len(levels) > 1 {
@@ -95,24 +141,33 @@ func checkTokens(tokens hclsyntax.Tokens) *diag.Diagnostic {
 		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
 			top.operators, depth = 0, depth-top.operators
 		case hclsyntax.TokenNewline:
-			// In an object a line ends an item, unless the braces hold a for expression, which this overcounts harmlessly.
-			if top.opener == hclsyntax.TokenOBrace && i+2 < len(tokens) && tokens[i+2].Type == hclsyntax.TokenColon {
+			if top.byLine {
 				top.operators, depth = 0, depth-top.operators
 			}
 		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit:
-			if top.parts++; top.parts > MaxTemplateParts {
-				return pastLimit(token, "Template too long", "lines and interpolations in one template", MaxTemplateParts)
-			}
+			top.parts++
 		default:
 			if isOperator(token) {
 				top.operators, depth = top.operators+1, depth+1
 			}
+		}
+		if top.parts > MaxTemplateParts {
+			return pastLimit(token, "Template too long", "lines and interpolations in one template", MaxTemplateParts)
 		}
 		if depth > MaxNesting {
 			return pastLimit(token, "Expression nested too deeply", "levels of brackets, templates and operators", MaxNesting)
 		}
 	}
 	return nil
+}
+
+func startsFor(tokens hclsyntax.Tokens) bool {
+	for _, token := range tokens {
+		if token.Type != hclsyntax.TokenNewline && token.Type != hclsyntax.TokenComment {
+			return string(token.Bytes) == "for"
+		}
+	}
+	return false
 }
 
 // nesting is how much an opening token deepens the expression around it: indexes chain, and template directives nest.

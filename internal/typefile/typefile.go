@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 
 	"github.com/zclconf/go-cty/cty"
@@ -56,7 +57,7 @@ func Read(files *tree.Tree) (*File, error) {
 	}
 	src = bytes.TrimPrefix(src, []byte(syntax.BOM))
 	file := &File{}
-	err = json.Unmarshal(src, file)
+	err = file.decode(src)
 	if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, invalid(1+bytes.Count(src[:malformed.Offset], []byte("\n")), err.Error())
 	}
@@ -76,6 +77,16 @@ func Read(files *tree.Tree) (*File, error) {
 		}
 	}
 	return file, nil
+}
+
+func (f *File) decode(src []byte) (err error) {
+	// go-cty panics on some malformed types.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a type is not valid: %v", cause)
+		}
+	}()
+	return json.Unmarshal(src, f)
 }
 
 // Bytes renders the file.

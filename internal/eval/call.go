@@ -78,9 +78,17 @@ func Call(name string, args ...cty.Value) (cty.Value, error) {
 	if name == "merge" && !known {
 		return Merge(args...), nil
 	}
+	if text, _ := String(first(args)); name == "coalesce" && !known && !CouldEqual(text, "") {
+		return args[0], nil
+	}
 	fn, ok := library[name]
 	if !ok || !known && !carriesSymbols(name, args) {
 		return Derive(name, args...), nil
+	}
+	if name == "setproduct" {
+		if err := checkProduct(args); err != nil {
+			return Null, err
+		}
 	}
 	result, err := callLibrary(fn, args)
 	if err != nil && !known {
@@ -89,13 +97,25 @@ func Call(name string, args ...cty.Value) (cty.Value, error) {
 	return result, err
 }
 
+func first(args []cty.Value) cty.Value {
+	if len(args) == 0 {
+		return Null
+	}
+	return args[0]
+}
+
 func lookup(args []cty.Value) (cty.Value, error) {
 	doubts := 0
 	element, err := index(args[0], args[1], &doubts)
 	switch {
 	case doubts > 0:
 		return Derive("lookup", append([]cty.Value{element}, args[2:]...)...), nil
-	case err != nil && len(args) == 3 && IsMapping(args[0]):
+	case !IsMapping(args[0]):
+		return Null, errors.New("the first argument must be a map")
+	case err != nil && len(args) == 3:
+		if kind := args[0].Type(); kind.IsMapType() && Known(args[0]) && Known(args[2]) {
+			return convert.Convert(args[2], kind.ElementType())
+		}
 		return args[2], nil
 	}
 	return element, err
@@ -118,7 +138,12 @@ func carriesSymbols(name string, args []cty.Value) bool {
 		return Countable(args[0])
 	case "zipmap":
 		return Known(args[0]) && !slices.ContainsFunc(args, opaque)
-	case "concat", "values", "keys", "tolist", "tomap", "element", "slice", "reverse", "one", "coalescelist", "chunklist",
+	case "tolist", "tomap":
+		// A symbol would turn the numbers beside it into strings.
+		return Countable(args[0]) && !slices.ContainsFunc(args[0].AsValueSlice(), func(element cty.Value) bool {
+			return element.Type() == cty.Number || element.Type() == cty.Bool
+		})
+	case "concat", "values", "keys", "element", "slice", "reverse", "one", "coalescelist", "chunklist",
 		"jsonencode", "jsondecode", "yamlencode", "yamldecode":
 		return !slices.ContainsFunc(args, opaque)
 	}

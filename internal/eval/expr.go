@@ -16,12 +16,6 @@ import (
 // EvalError is the code of a message about an expression that fails.
 const EvalError = "eval-error"
 
-// maxSteps bounds the work of one expression, which nested for expressions could make endless.
-const maxSteps = 2_000_000
-
-// maxText bounds a string, which a chain of locals could double at each link.
-const maxText = 16 << 20
-
 // ErrNoFunction is a Scope's answer for a function that it leaves to the common library.
 var ErrNoFunction = errors.New("no such function")
 
@@ -67,8 +61,9 @@ type evaluator struct {
 
 func (e *evaluator) eval(expr hclsyntax.Expression) (cty.Value, error) {
 	value, err := e.node(expr)
-	if err == nil && !value.IsWhollyKnown() {
-		err = errors.New("the expression is incomplete")
+	if err == nil {
+		budget := maxElements
+		err = checkValue(value, &budget)
 	}
 	if err == nil || e.guards > 0 {
 		return value, err
@@ -169,7 +164,7 @@ func concatenate(parts []cty.Value) (cty.Value, error) {
 			return Null, errors.New("a template can hold only strings, numbers and bools")
 		}
 		if text.WriteString(Text(part)); text.Len() > maxText {
-			return Null, fmt.Errorf("the text is longer than the limit of %d MiB", maxText>>20)
+			return Null, errTooLong
 		}
 	}
 	return cty.StringVal(text.String()), nil
@@ -236,9 +231,21 @@ func (e *evaluator) object(expr *hclsyntax.ObjectConsExpr) (cty.Value, error) {
 		if err != nil {
 			return Null, err
 		}
+		if !KnownText(key) {
+			overwriteMaybe(fields, key, value)
+		}
 		put(fields, key, value)
 	}
 	return cty.ObjectVal(fields), nil
+}
+
+// overwriteMaybe makes unknown each earlier entry that an unknown key could name, since the last one wins.
+func overwriteMaybe(fields map[string]cty.Value, key string, value cty.Value) {
+	for name, earlier := range fields {
+		if name != restKey && CouldEqual(name, key) {
+			fields[name] = Derive("entry "+name, earlier, cty.StringVal(key), value)
+		}
+	}
 }
 
 // put adds an entry. One whose key is unknown joins the object's unknown rest.

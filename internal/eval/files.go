@@ -2,6 +2,7 @@ package eval
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,11 +40,17 @@ func (f Files) Function(name string, args []cty.Value) (cty.Value, error) {
 	case "abspath":
 		return cty.StringVal(f.Tree.Abs(path)), nil
 	case "fileexists":
+		if f.Tree.Stat(path) == tree.Dir {
+			return Null, fmt.Errorf("%s is a directory", path)
+		}
 		return cty.BoolVal(f.Tree.Stat(path) == tree.File), nil
 	case "fileset":
 		return f.set(path, Text(args[len(args)-1])), nil
 	}
 	data, err := f.Tree.Read(path)
+	if errors.Is(err, tree.ErrTooLarge) {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
 	if err != nil {
 		return Null, err
 	}

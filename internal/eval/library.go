@@ -40,18 +40,22 @@ var library = map[string]function.Function{
 	"range": stdlib.RangeFunc, "reverse": stdlib.ReverseListFunc, "setintersection": stdlib.SetIntersectionFunc,
 	"setproduct": stdlib.SetProductFunc, "setsubtract": stdlib.SetSubtractFunc, "setunion": stdlib.SetUnionFunc,
 	"slice": stdlib.SliceFunc, "sort": stdlib.SortFunc, "values": stdlib.ValuesFunc, "zipmap": stdlib.ZipmapFunc,
-	"length":  simple(cty.Number, length, cty.DynamicPseudoType),
-	"index":   simple(cty.Number, position, cty.DynamicPseudoType, cty.DynamicPseudoType),
-	"one":     simple(cty.DynamicPseudoType, one, cty.DynamicPseudoType),
-	"sum":     simple(cty.Number, sum, cty.List(cty.Number)),
-	"alltrue": simple(cty.Bool, allTrue, cty.List(cty.Bool)),
-	"anytrue": simple(cty.Bool, anyTrue, cty.List(cty.Bool)),
+	"length":    simple(cty.Number, length, cty.DynamicPseudoType),
+	"index":     simple(cty.Number, position, cty.DynamicPseudoType, cty.DynamicPseudoType),
+	"one":       simple(cty.DynamicPseudoType, one, cty.DynamicPseudoType),
+	"sum":       simple(cty.Number, sum, cty.List(cty.Number)),
+	"transpose": simple(cty.Map(cty.List(cty.String)), transpose, cty.Map(cty.List(cty.String))),
+	"matchkeys": simple(cty.DynamicPseudoType, matchKeys, cty.List(cty.DynamicPseudoType), cty.List(cty.String), cty.List(cty.String)),
+	"alltrue":   simple(cty.Bool, allTrue, cty.List(cty.Bool)),
+	"anytrue":   simple(cty.Bool, anyTrue, cty.List(cty.Bool)),
 
 	"base64decode": encoding.Base64DecodeFunc, "base64encode": encoding.Base64EncodeFunc, "urlencode": encoding.URLEncodeFunc,
 	"csvdecode": stdlib.CSVDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "yamlencode": yaml.YAMLEncodeFunc,
-	"jsondecode": decoder(stdlib.JSONDecodeFunc), "yamldecode": decoder(yaml.YAMLDecodeFunc),
+	"jsondecode": decoder(stdlib.JSONDecodeFunc, checkJSON), "yamldecode": decoder(yaml.YAMLDecodeFunc, checkYAML),
 
 	"md5": crypto.Md5Func, "sha1": crypto.Sha1Func, "sha256": crypto.Sha256Func, "sha512": crypto.Sha512Func, "uuidv5": uuid.V5Func,
+	"base64sha256": inBase64(crypto.Sha256Func), "base64sha512": inBase64(crypto.Sha512Func),
+	"timecmp":  simple(cty.Number, compareTimes, cty.String, cty.String),
 	"cidrhost": cidr.HostFunc, "cidrnetmask": cidr.NetmaskFunc, "cidrsubnet": cidr.SubnetFunc, "cidrsubnets": cidr.SubnetsFunc,
 	"basename": filesystem.BasenameFunc, "pathexpand": filesystem.PathExpandFunc,
 	// The library's dirname gives backslashes on Windows.
@@ -84,7 +88,7 @@ func predicate(holds func(string, string) bool) function.Function {
 }
 
 // decoder decodes each document once, since every unit of an environment reads the same files.
-func decoder(decode function.Function) function.Function {
+func decoder(decode function.Function, check func(string) error) function.Function {
 	type decoded struct {
 		value cty.Value
 		err   error
@@ -93,6 +97,9 @@ func decoder(decode function.Function) function.Function {
 	return simple(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 		text := strings.TrimPrefix(args[0].AsString(), syntax.BOM)
 		document := documents.Get(text, func() decoded {
+			if err := check(text); err != nil {
+				return decoded{Null, err}
+			}
 			value, err := decode.Call([]cty.Value{cty.StringVal(text)})
 			return decoded{value, err}
 		})
@@ -131,6 +138,9 @@ func one(args []cty.Value) (cty.Value, error) {
 }
 
 func sum(args []cty.Value) (cty.Value, error) {
+	if args[0].LengthInt() == 0 {
+		return Null, errors.New("an empty list has no sum")
+	}
 	total := cty.Zero
 	for _, element := range args[0].Elements() {
 		total = total.Add(element)

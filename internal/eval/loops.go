@@ -2,6 +2,7 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -62,11 +63,11 @@ func (e *evaluator) loop(expr *hclsyntax.ForExpr) (cty.Value, error) {
 			return e.node(expr)
 		}
 		if !turn.keep.RawEquals(cty.False) {
-			entries, certain = append(entries, turn), certain && Known(turn.keep)
+			entries, certain = append(entries, turn), certain && Known(turn.keep) && (!expr.Group || KnownText(turn.key))
 		}
 	}
 	if certain {
-		return collect(expr, entries), nil
+		return collect(expr, entries)
 	}
 	var operands []cty.Value
 	for _, turn := range entries {
@@ -102,21 +103,23 @@ func (e *evaluator) turn(expr *hclsyntax.ForExpr, key, element cty.Value) (entry
 	return turn, err
 }
 
-func collect(expr *hclsyntax.ForExpr, entries []entry) cty.Value {
+func collect(expr *hclsyntax.ForExpr, entries []entry) (cty.Value, error) {
 	if expr.KeyExpr == nil {
 		values := make([]cty.Value, len(entries))
 		for i, turn := range entries {
 			values[i] = turn.value
 		}
-		return cty.TupleVal(values)
+		return cty.TupleVal(values), nil
 	}
 	fields, groups := map[string]cty.Value{}, map[string][]cty.Value{}
 	for _, turn := range entries {
 		if expr.Group {
 			groups[turn.key] = append(groups[turn.key], turn.value)
 			turn.value = cty.TupleVal(groups[turn.key])
+		} else if _, taken := fields[turn.key]; taken {
+			return Null, fmt.Errorf("two elements have the key %q", turn.key)
 		}
 		put(fields, turn.key, turn.value)
 	}
-	return cty.ObjectVal(fields)
+	return cty.ObjectVal(fields), nil
 }

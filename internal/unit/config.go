@@ -174,6 +174,12 @@ func (c *Config) exposed(names []string) (cty.Value, int, error) {
 			return value, used + 2, err
 		}
 		value, err := include.Config.section(rest[0])
+		if err == nil && slices.Contains(sections, rest[0]) {
+			value = include.Config.shown(rest[0])
+		}
+		if err == nil && value.IsNull() && (rest[0] == "terraform" || rest[0] == "remote_state") {
+			err = fmt.Errorf("the include has no %s block", rest[0])
+		}
 		return value, used + 1, err
 	}
 	return eval.Null, 0, fmt.Errorf("there is no include named %q", names[0])

@@ -10,19 +10,23 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // MaxReadDepth is how many read_terragrunt_config calls may nest.
 const MaxReadDepth = 100
 
-var sections = []string{"locals", "inputs", "dependency", "dependencies", "remote_state", "terraform", "generate"}
+var sections = []string{"locals", "inputs", "dependency", "dependencies", "remote_state", "terraform", "generate",
+	"download_dir", "iam_role", "terraform_binary", "terraform_version_constraint", "terragrunt_version_constraint"}
 
 // value is the file as an exposed include or read_terragrunt_config shows it.
 func (c *Config) value() cty.Value {
 	fields := map[string]cty.Value{}
 	for _, name := range sections {
-		fields[name], _ = c.section(name)
+		if value := c.shown(name); !value.IsNull() || name != "terraform" && name != "remote_state" {
+			fields[name] = value
+		}
 	}
 	for _, layer := range c.Layers() {
 		for name := range layer.File.Body.Attributes {
@@ -30,6 +34,23 @@ func (c *Config) value() cty.Value {
 		}
 	}
 	return cty.ObjectVal(fields)
+}
+
+// shown is a section as another file sees it: Terragrunt gives null, not an empty value, for some that a file lacks.
+func (c *Config) shown(name string) cty.Value {
+	value, _ := c.section(name)
+	declared := slices.ContainsFunc(c.Layers(), func(layer *Config) bool {
+		return layer.File.Body.Attributes[name] != nil || len(syntax.Blocks(layer.File.Body, name)) > 0
+	})
+	switch {
+	case name == "locals" && eval.IsMapping(value) && value.LengthInt() == 0:
+		return eval.Null
+	case declared || name == "dependency" || name == "generate":
+		return value
+	case slices.Contains([]string{"locals", "inputs", "dependencies", "remote_state", "terraform"}, name):
+		return eval.Null
+	}
+	return cty.StringVal("")
 }
 
 func (c *Config) section(name string) (cty.Value, error) {
@@ -52,7 +73,11 @@ func (c *Config) section(name string) (cty.Value, error) {
 				return state.Value
 			}
 		case "terraform":
-			return cty.ObjectVal(map[string]cty.Value{"source": cty.StringVal(c.source().Text)})
+			source := eval.Null
+			if text := c.source().Text; text != "" {
+				source = cty.StringVal(text)
+			}
+			return cty.ObjectVal(map[string]cty.Value{"source": source})
 		case "generate":
 			return c.generateValues()
 		}

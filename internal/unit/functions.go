@@ -61,6 +61,10 @@ func (c *Config) Function(call *hclsyntax.FunctionCallExpr, args []cty.Value) (c
 	}
 	// Terraform's own file functions start from the file that holds the call, even in an include.
 	files := eval.Files{Tree: c.unit.loader.Tree, Dir: path.Dir(c.File.Path)}
+	if call.Name == "abspath" {
+		// It alone starts from the process's directory, which is that of the unit that is run.
+		files.Dir = c.unit.Dir
+	}
 	if eval.ReadsFile(call.Name) && eval.Known(args[0]) {
 		c.noteRead(files.Tree.Join(files.Dir, eval.Text(args[0])), call)
 	}

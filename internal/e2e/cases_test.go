@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +30,23 @@ func TestCases(t *testing.T) {
 			}
 		})
 	}
+}
+
+func rehearse(s *sandbox.Sandbox, c *fixture.Case) error {
+	r := &runner{Sandbox: s}
+	r.ApplyAll()
+	if err := r.Plan(); err != nil {
+		return fmt.Errorf("before any step: %w", err)
+	}
+	if len(c.Values("rebuild")) > 0 {
+		r.firstOutputs = r.outputs()
+	}
+	for _, step := range c.Steps {
+		if err := r.do(step); err != nil {
+			return fmt.Errorf("%s: %w", step, err)
+		}
+	}
+	return nil
 }
 
 func toolchains(c *fixture.Case) []sandbox.Toolchain {

@@ -1,5 +1,5 @@
-// Package e2e runs every case in fixtures/cases against the real tools. It has only tests, under the build
-// tag e2e. One case on one toolchain (tofu, terraform or legacy) is
+// Package e2e runs every case in fixtures/cases against the real tools. It has only tests. Those
+// that need the tools have the build tag e2e. One case on one toolchain (tofu, terraform or legacy) is
 //
 //	go test -tags e2e ./internal/e2e -run 'TestCases/convert-cycle$/tofu'
 //
@@ -17,6 +17,9 @@
 //	commits: N         at least N commits were added
 //	oneshot: ARGS      this command, run on the start, gives the same tree
 //	rebuild: yes       with all state wiped, applying in dependency order gives the first outputs
+//	says: REGEX        the last run wrote the pattern to stderr
+//	row: REGEX         scan has a row, as "UNIT ADDRESS PRODUCER STATUS REASON inexact undeclared", that matches
+//	edit: PATH A => B  commit a change of the text A to B; with no A, append B
 //	s3: BUCKET...      these buckets exist on the sandbox's server
 //	not-unit: PATH     this terragrunt.hcl is included, not run
 //
@@ -29,4 +32,8 @@
 //
 // Every case runs on Terragrunt 1.0 with OpenTofu. The convert-* and shapes-* cases on local state also run
 // on Terraform, and on Terragrunt 0.67.
+//
+// Without the tag, the same cases and those in fixtures/offline run with no real tool, up to the first step
+// that needs one. In place of a plan, every file must still parse, and stay formatted if it was. Each case
+// must also give the same result when its files have CRLF line ends, a BOM, or no final newline.
 package e2e

@@ -1,5 +1,3 @@
-//go:build e2e
-
 package e2e
 
 import (
@@ -20,6 +18,18 @@ import (
 type runner struct {
 	*sandbox.Sandbox
 	firstOutputs []string
+	// judge stands in for the plans when the real tools are not used.
+	judge func() error
+	// said is what the last run wrote to stderr.
+	said string
+}
+
+// Plan requires the checkout to be sound.
+func (r *runner) Plan() error {
+	if r.judge != nil {
+		return r.judge()
+	}
+	return r.Sandbox.Plan()
 }
 
 var steps = map[string]func(*runner, string) error{
@@ -34,28 +44,14 @@ var steps = map[string]func(*runner, string) error{
 	"commits":  (*runner).commits,
 	"oneshot":  (*runner).oneshot,
 	"rebuild":  (*runner).rebuild,
+	"says":     (*runner).says,
+	"row":      (*runner).row,
+	"edit":     (*runner).edit,
 	"s3":       readBySandbox,
 	"not-unit": readBySandbox,
 }
 
 func readBySandbox(*runner, string) error { return nil }
-
-func rehearse(s *sandbox.Sandbox, c *fixture.Case) error {
-	r := &runner{Sandbox: s}
-	r.ApplyAll()
-	if err := r.Plan(); err != nil {
-		return fmt.Errorf("before any step: %w", err)
-	}
-	if len(c.Values("rebuild")) > 0 {
-		r.firstOutputs = r.outputs()
-	}
-	for _, step := range c.Steps {
-		if err := r.do(step); err != nil {
-			return fmt.Errorf("%s: %w", step, err)
-		}
-	}
-	return nil
-}
 
 func (r *runner) do(step fixture.Step) error {
 	if do := steps[step.Key]; do != nil {
@@ -116,7 +112,7 @@ func (r *runner) migrate(args []string, codes ...int) error {
 	if err != nil {
 		return err
 	}
-	if result.Code == 1 {
+	if r.said = result.Stderr; result.Code == 1 {
 		return r.unchanged(before, "a refusal")
 	}
 	if err := r.sound(); err != nil {

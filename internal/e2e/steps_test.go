@@ -1,8 +1,7 @@
-//go:build e2e
-
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,18 +29,68 @@ func (r *runner) left(want string) error {
 	return nil
 }
 
-func (r *runner) kept(reason string) error {
+type scannedRow struct {
+	Unit, Address, Producer, Status, Reason string
+	Exact                                   *bool
+	Undeclared                              bool
+}
+
+func (r *runner) scan() ([]scannedRow, error) {
 	result, err := r.call(r.Dir, []string{"scan", "--format", "json"}, 0)
+	if err != nil {
+		return nil, err
+	}
+	var report struct{ Lookups []scannedRow }
+	err = json.Unmarshal([]byte(result.Stdout), &report)
+	return report.Lookups, err
+}
+
+func (r *runner) kept(reason string) error { return r.row(" kept " + regexp.QuoteMeta(reason) + `( |$)`) }
+
+func (r *runner) row(pattern string) error {
+	rows, err := r.scan()
 	if err != nil {
 		return err
 	}
-	type row struct{ Status, Reason string }
-	var report struct{ Lookups []row }
-	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil {
-		return err
+	var lines []string
+	for _, row := range rows {
+		words := []string{cmp.Or(row.Unit, "-"), row.Address, cmp.Or(row.Producer, "-"), row.Status, row.Reason}
+		if row.Exact != nil && !*row.Exact {
+			words = append(words, "inexact")
+		}
+		if row.Undeclared {
+			words = append(words, "undeclared")
+		}
+		lines = append(lines, strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " "))
 	}
-	if !slices.Contains(report.Lookups, row{"kept", reason}) {
-		return fmt.Errorf("scan reports %v", report.Lookups)
+	return matches("scan reports", pattern, strings.Join(lines, "\n"))
+}
+
+func (r *runner) says(pattern string) error { return matches("the run said", pattern, r.said) }
+
+func matches(what, pattern, text string) error {
+	found, err := regexp.MatchString("(?m)"+pattern, text)
+	if err == nil && !found {
+		return fmt.Errorf("%s\n%s", what, text)
+	}
+	return err
+}
+
+// edit commits a person's change. An empty old text appends to the file, which need not exist.
+func (r *runner) edit(value string) error {
+	name, change, _ := strings.Cut(strings.ReplaceAll(value, `\n`, "\n"), " ")
+	old, replacement, ok := strings.Cut(change, "=> ")
+	if !ok {
+		return errors.New("the step takes PATH OLD => NEW")
+	}
+	if old = strings.TrimSuffix(old, " "); old != "" {
+		r.Replace(name, old, replacement)
+	} else {
+		before, _ := os.ReadFile(r.Path(name))
+		r.Write(name, string(before)+replacement+"\n")
+	}
+	if r.Commit("Edit " + name); r.Git("branch", "--show-current") == "main" {
+		r.Start = r.Head()
 	}
 	return nil
 }

@@ -159,3 +159,8 @@ func (d *Doc) AddArgument(call *hclsyntax.FunctionCallExpr, text string) {
 	at := lineStart(d.Src, closing)
 	d.put(at, at, d.style.lines(text, d.margin(last.Start.Byte)))
 }
+
+// CommentAbove puts a comment on the line above the item that starts at offset at.
+func (d *Doc) CommentAbove(at int, comment string) {
+	d.put(at, at, comment+d.style.newline+d.margin(at))
+}

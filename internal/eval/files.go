@@ -33,7 +33,7 @@ func (f Files) Function(name string, args []cty.Value) (cty.Value, error) {
 		return Null, ErrNoFunction
 	}
 	if !Known(args[0]) || name == "fileset" && !Known(args[len(args)-1]) {
-		return Derive(name, args...), nil
+		return Derive(name, f.Anchored(args)...), nil
 	}
 	path := f.Tree.Join(f.Dir, Text(args[0]))
 	switch name {
@@ -63,6 +63,15 @@ func (f Files) Function(name string, args []cty.Value) (cty.Value, error) {
 		return f.template(path, data, args[len(args)-1])
 	}
 	return Call(strings.TrimPrefix(name, "file"), cty.StringVal(string(data)))
+}
+
+// Anchored makes the path in args[0] absolute, so that two spellings of a partly unknown path give one symbol.
+func (f Files) Anchored(args []cty.Value) []cty.Value {
+	// A path that starts with an unknown may be absolute.
+	if text := Text(args[0]); text != "" && !strings.HasPrefix(text, fence) {
+		return append([]cty.Value{cty.StringVal(f.Tree.Abs(f.Tree.Join(f.Dir, text)))}, args[1:]...)
+	}
+	return args
 }
 
 func (f Files) set(dir, pattern string) cty.Value {

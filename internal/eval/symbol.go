@@ -23,6 +23,8 @@ type provenance struct {
 	origins []string
 	// speculative marks a value that something unreadable may set, or may not.
 	speculative bool
+	// meaning is the text that the symbol is a hash of.
+	meaning string
 }
 
 // symbols interns provenance. A symbol's text is a hash of its meaning, so the table never disagrees with itself.
@@ -31,6 +33,7 @@ var symbols sync.Map
 func intern(meaning string, from provenance) cty.Value {
 	sum := sha256.Sum256([]byte(meaning))
 	text := fence + hex.EncodeToString(sum[:10]) + fence
+	from.meaning = meaning
 	symbols.LoadOrStore(text, from)
 	return cty.StringVal(text)
 }
@@ -133,4 +136,17 @@ func CouldEqual(a, b string) bool {
 	}
 	return (strings.HasPrefix(headA, headB) || strings.HasPrefix(headB, headA)) &&
 		(strings.HasSuffix(tailA, tailB) || strings.HasSuffix(tailB, tailA))
+}
+
+// Split parts text at its symbols. known has one element more than unknown.
+func Split(text string) (known, unknown []string) {
+	return symbolPattern.Split(text, -1), symbolPattern.FindAllString(text, -1)
+}
+
+// Meaning spells out how a symbol came about, so that two of them can be compared across a move of
+// directories. That of Unknown is the origin and the identity, with a NUL after the origin and between the rest.
+func Meaning(symbol string) string {
+	stored, _ := symbols.Load(symbol)
+	from, _ := stored.(provenance)
+	return from.meaning
 }

@@ -43,7 +43,7 @@ func (c *Config) Function(call *hclsyntax.FunctionCallExpr, args []cty.Value) (c
 	case "get_terraform_command", "get_terraform_cli_args":
 		return c.unknown(call.Name + "()"), nil
 	case "get_working_dir":
-		return c.unknown(call.Name+"()", c.Dir), nil
+		return c.unknown(call.Name+"()", c.unit.loader.Tree.Abs(c.Dir)), nil
 	}
 	if len(args) == 0 {
 		return eval.Null, eval.ErrNoFunction
@@ -54,6 +54,9 @@ func (c *Config) Function(call *hclsyntax.FunctionCallExpr, args []cty.Value) (c
 	case "mark_as_read":
 		return args[0], nil
 	case "get_env", "read_terragrunt_config", "read_tfvars_file", "sops_decrypt_file":
+		if !eval.Known(args[0]) && call.Name != "get_env" {
+			args = eval.Files{Tree: c.unit.loader.Tree, Dir: c.Dir}.Anchored(args)
+		}
 		if !eval.Known(args[0]) {
 			return eval.Derive(call.Name, args...), nil
 		}
@@ -193,13 +196,21 @@ func (c *Config) runCmd(call *hclsyntax.FunctionCallExpr, args []cty.Value) cty.
 	var words, shown []string
 	for _, word := range eval.Texts(cty.TupleVal(args)) {
 		if !strings.HasPrefix(word, "--terragrunt-") {
-			words = append(words, word)
+			words = append(words, c.commandWord(word))
 			shown = append(shown, strconv.Quote(eval.Show(strings.ReplaceAll(word, c.unit.loader.Tree.Abs(".")+"/", ""))))
 		}
 	}
 	origin := "run_cmd(" + strings.Join(shown, ", ") + ")"
 	c.need(origin, call)
 	return c.unknown(origin, words...)
+}
+
+// commandWord resolves a relative path, since the same words run another script in another directory.
+func (c *Config) commandWord(word string) string {
+	if files := c.unit.loader.Tree; strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") {
+		return files.Abs(files.Join(c.Dir, word))
+	}
+	return word
 }
 
 func (c *Config) unknown(origin string, identity ...string) cty.Value {

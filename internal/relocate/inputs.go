@@ -1,0 +1,97 @@
+package relocate
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+const keptComment = "# The value from before the move into a region, which would otherwise follow the unit's path."
+
+// keepInputs gives units explicit inputs for those that would change, and reports whether it wrote any.
+func (p *planner) keepInputs(differences []difference) bool {
+	kept := map[*graph.Unit]map[string]cty.Value{}
+	for _, d := range differences {
+		if was, ok := d.unit.Vars.Set[d.input]; ok && p.mayWrite(d.unit, was.Value) {
+			if kept[d.unit] == nil {
+				kept[d.unit] = map[string]cty.Value{}
+			}
+			kept[d.unit][d.input] = was.Value
+		}
+	}
+	for u, values := range kept {
+		own, _ := p.graph.Tree.Resolve(u.Own.File.Path)
+		addInputs(p.session.File(own), values)
+	}
+	return len(kept) > 0
+}
+
+// mayWrite reports whether a value can be committed: it is the same in every checkout, and cannot be a secret.
+func (p *planner) mayWrite(u *graph.Unit, value cty.Value) bool {
+	text := eval.Fingerprint(value)
+	if !eval.Known(value) || strings.Contains(text, p.graph.Tree.Abs(".")) || p.readsIgnored(u) {
+		return false
+	}
+	for name, setting := range p.graph.UnitLoader(u.Dir).Env {
+		if setting != "" && strings.Contains(text, setting) && slices.ContainsFunc(u.Configs(), func(config *unit.Config) bool {
+			return bytes.Contains(config.File.Src, []byte(`"`+name+`"`))
+		}) {
+			return false
+		}
+	}
+	return !u.Excluded && !u.Own.File.JSON && p.graph.Tree.Writable(u.Own.File.Path)
+}
+
+func (p *planner) readsIgnored(u *graph.Unit) bool {
+	return slices.ContainsFunc(u.Reads, func(read unit.Read) bool { return p.move.Ignores(read.Path) })
+}
+
+func addInputs(doc *edit.Doc, values map[string]cty.Value) {
+	attr := doc.Body.Attributes["inputs"]
+	var object *hclsyntax.ObjectConsExpr
+	if attr != nil {
+		object, _ = attr.Expr.(*hclsyntax.ObjectConsExpr)
+	}
+	var lines []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		source := string(hclwrite.TokensForValue(values[name]).Bytes())
+		if item := entry(object, name); item != nil {
+			doc.Replace(item.ValueExpr.Range(), source)
+			doc.CommentAbove(item.KeyExpr.Range().Start.Byte, keptComment)
+			continue
+		}
+		lines = append(lines, keptComment, edit.Key(name)+" = "+source)
+	}
+	switch text := strings.Join(lines, "\n"); {
+	case len(lines) == 0:
+	case attr == nil:
+		doc.Append("inputs = {\n" + text + "\n}")
+	case object != nil:
+		doc.AddEntries(object, text)
+	default:
+		doc.Wrap(attr.Expr.Range(), "merge(", ", "+string(edit.Format([]byte("{\n"+text+"\n}")))+")")
+	}
+}
+
+func entry(object *hclsyntax.ObjectConsExpr, name string) *hclsyntax.ObjectConsItem {
+	if object == nil {
+		return nil
+	}
+	for i, item := range slices.Backward(object.Items) {
+		if key, _ := syntax.KeyName(item.KeyExpr); key == name {
+			return &object.Items[i]
+		}
+	}
+	return nil
+}

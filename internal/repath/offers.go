@@ -1,0 +1,270 @@
+package repath
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/tree"
+)
+
+// The comments that explain a repair.
+const (
+	noteKept    = "# Keeps the value from before the move into a region."
+	noteIgnored = "# Git ignores this file, so a checkout may still have it at the path from before the move."
+)
+
+// offer proposes repairs that may hold for one viewer, best first.
+type offer func(expr hclsyntax.Expression, changes patches, r role, v viewer) []patches
+
+// choose takes the first proposal that holds for all viewers, or else gives each the one that holds for it.
+func (f *file) choose(expr hclsyntax.Expression, changes patches, r role, viewers []viewer, propose offer) patches {
+	failing := f.failing(expr, changes, r, viewers)
+	if len(failing) == 0 {
+		return nil
+	}
+	for _, proposal := range propose(expr, changes, r, failing[0]) {
+		if len(proposal) > 0 && f.holds(expr, proposal, r, viewers) {
+			return proposal
+		}
+	}
+	own := map[*view]string{}
+	combined := patch{Edit: replacing(expr.Range(), "", "")[0].Edit}
+	for _, v := range failing {
+		proposals := propose(expr, changes, r, v)
+		i := slices.IndexFunc(proposals, func(p patches) bool { return len(p) > 0 && f.holds(expr, p, r, []viewer{v}) })
+		if i < 0 {
+			return nil
+		}
+		own[v.view] = f.source(expr.Range(), proposals[i])
+		for _, p := range proposals[i] {
+			combined.note, combined.tables = max(combined.note, p.note), append(combined.tables, p.tables...)
+		}
+	}
+	// A unit's own input says it better than a table of units in a shared file.
+	if r.input && r.kind != onePath && !f.startsPath(expr, failing) && len(slices.Compact(slices.Sorted(maps.Values(own)))) > 1 {
+		return nil
+	}
+	combined.Text = f.byUnit(own, f.source(expr.Range(), changes))
+	if !f.holds(expr, patches{combined}, r, viewers) {
+		return nil
+	}
+	return patches{combined}
+}
+
+// byDirectory matches the conditions that byUnit writes.
+var byDirectory = regexp.MustCompile(`^(can\(regex\("[^"]*", |contains\(\[[^\]]*\], )(path_relative_to_include|get_path_from_repo_root|trimprefix)\(`)
+
+// byUnit writes an expression that gives some viewers their own source, and all others the usual one.
+func (f *file) byUnit(own map[*view]string, usual string) string {
+	selector, keys := f.selector()
+	if selector == "" {
+		return ""
+	}
+	entries := map[string]string{}
+	for v, source := range own {
+		entries[keys[v]] = source
+	}
+	names := slices.Sorted(maps.Keys(entries))
+	if sources := slices.Compact(slices.Sorted(maps.Values(entries))); len(sources) == 1 {
+		return fmt.Sprintf("%s ? %s : %s", f.condition(selector, names, keys), sources[0], usual)
+	}
+	lines := make([]string, len(names))
+	for i, name := range names {
+		lines[i] = edit.Quote(name) + " = " + entries[name]
+	}
+	// Unlike lookup, try leaves the usual expression alone where it would fail.
+	return fmt.Sprintf("try({\n  %s\n}[%s], %s)", strings.Join(lines, ",\n  "), selector, usual)
+}
+
+// condition is true for the named units. Where it can it names their regions, and so serves later units too.
+func (f *file) condition(selector string, names []string, keys map[*view]string) string {
+	var regions []string
+	for v, key := range keys {
+		if slices.Contains(names, key) && f.move.Moves(v.unit.Dir) {
+			regions = append(regions, f.move.regionOf(v.unit.Dir))
+		}
+	}
+	for _, start := range []string{"(^|/)", "(^|/)" + regexp.QuoteMeta(path.Base(f.move.Environment)) + "/"} {
+		pattern := start + anyOf(regions) + "/"
+		matches := regexp.MustCompile(pattern).MatchString
+		if len(regions) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(keys)), func(key string) bool { return matches(key) != slices.Contains(names, key) }) {
+			return fmt.Sprintf("can(regex(%s, %s))", edit.Quote(pattern), selector)
+		}
+	}
+	return fmt.Sprintf("contains(%s, %s)", edit.List(names), selector)
+}
+
+// anyOf is a group of a regular expression that matches each of the names.
+func anyOf(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = regexp.QuoteMeta(name)
+	}
+	slices.Sort(quoted)
+	return "(" + strings.Join(slices.Compact(quoted), "|") + ")"
+}
+
+// anchor is a call that gives a directory.
+type anchor struct{ call, dir string }
+
+// anchors lists the directories that a path may start from instead, and that are the same for a file's viewers.
+func (f *file) anchors(v viewer) []anchor {
+	if v.config == nil {
+		return nil
+	}
+	root := anchor{"get_repo_root()", "."}
+	if v.config.Via != nil {
+		return []anchor{{"get_parent_terragrunt_dir()", path.Dir(f.move.Path(v.config.File.Path))}, root}
+	}
+	return []anchor{root}
+}
+
+// anchored makes a quoted path start from an anchor, keeping as much of its end as it can.
+func (f *file) anchored(expr hclsyntax.Expression, changes patches, r role, v viewer, from anchor) patches {
+	c := v.matcher(r)
+	was, now := f.pieces(expr, changes, v)
+	for i, part := range operands(expr) {
+		if _, literal := part.(*hclsyntax.LiteralValueExpr); !literal {
+			continue
+		}
+		whole := strings.Join(was, "")
+		flag := whole[:strings.LastIndexByte(whole[:len(was[0])], '=')+1]
+		middle, ok := c.spell(whole[len(flag):], spelling{f.move.Before.Abs(from.dir), now[i], strings.Join(now[i+1:], "")})
+		if ok {
+			start := hcl.Range{Start: hcl.Pos{Byte: expr.Range().Start.Byte + 1 + len(flag)}, End: part.Range().End}
+			rest := slices.DeleteFunc(slices.Clone(changes), func(p patch) bool { return within(start, p) })
+			return append(rest, replacing(start, "${"+from.call+"}"+middle, "")...)
+		}
+	}
+	return nil
+}
+
+var withoutRegion = regexp.MustCompile(`^"/\(\^\|/\)(?:\(([^()]*)\)/)?\(([^()]*)\)//"$`)
+
+// respellings are the rewrites of a call that keep its shape.
+func (f *file) respellings(expr hclsyntax.Expression, changes patches) []string {
+	call, ok := expr.(*hclsyntax.FunctionCallExpr)
+	switch {
+	case ok && call.Name == "dirname":
+		return []string{"dirname(" + f.source(expr.Range(), changes) + ")"}
+	case ok && call.Name == "replace" && len(call.Args) == 3:
+		// An earlier move wrote this, and it now has more to take out.
+		if match := withoutRegion.FindStringSubmatch(f.Text(call.Args[1].Range())); match != nil {
+			split := func(group string) []string {
+				return strings.FieldsFunc(strings.ReplaceAll(group, `\`, ""), func(r rune) bool { return r == '|' })
+			}
+			return f.withoutRegions(f.source(call.Args[0].Range(), changes), split(match[1]), split(match[2]))
+		}
+	}
+	return nil
+}
+
+// withoutRegions gives expressions that take the region out of a unit's path again, the narrowest first.
+func (f *file) withoutRegions(source string, environments, regions []string) []string {
+	environment, region := anyOf(append(environments, path.Base(f.move.Environment))), anyOf(append(regions, f.move.Regions...))
+	call := func(pattern, replacement string) string {
+		return fmt.Sprintf("replace(%s, %s, %s)", source, edit.Quote("/"+pattern+"/"), edit.Quote(replacement))
+	}
+	return []string{call("(^|/)"+environment+"/"+region+"/", "$1$2/"), call("(^|/)"+region+"/", "$1"), call(region+"[-_.]", "")}
+}
+
+// replacements offers stand-ins for an expression whose operands cannot be repaired.
+func (f *file) replacements(expr hclsyntax.Expression, changes patches, r role, v viewer) []patches {
+	var offers []patches
+	source, was := f.source(expr.Range(), changes), eval.Text(v.before(expr))
+	if repaired, ok := f.patched(expr, changes); ok && r.kind != exact {
+		if start, ok := v.matcher(r).respell(was, spelling{tail: eval.Text(v.after(repaired))}); ok {
+			offers = append(offers, replacing(expr.Range(), `"`+start+"${"+source+`}"`, ""))
+		}
+	}
+	literals := f.literals(expr, changes, r, v)
+	if len(f.viewers) == 1 && !tree.IsAbs(was) {
+		offers = append(offers, literals...)
+	}
+	if _, isText := eval.String(v.before(expr)); isText {
+		for _, stripped := range f.withoutRegions(source, nil, nil) {
+			offers = append(offers, replacing(expr.Range(), stripped, noteKept))
+		}
+	}
+	return append(offers, literals...)
+}
+
+// literals offers the value itself, written out, where it depends on nothing but the unit's place.
+func (f *file) literals(expr hclsyntax.Expression, _ patches, r role, v viewer) []patches {
+	was := v.before(expr)
+	if !eval.Known(was) || !v.positional(expr, 0) {
+		return nil
+	}
+	source, note := v.literal(was, r), noteKept
+	if r.kind == onePath {
+		note = ""
+	}
+	if source == "" {
+		return nil
+	}
+	return []patches{replacing(expr.Range(), source, note)}
+}
+
+// literal writes a value of before the move as it must be after it, or gives "".
+func (v viewer) literal(value cty.Value, r role) string {
+	text, isText := eval.String(value)
+	switch {
+	case isText:
+		return v.literalText(text, r)
+	case value.IsNull() || eval.IsMapping(value):
+		return ""
+	case value.Type().IsPrimitiveType():
+		return eval.Text(value)
+	}
+	var elements []string
+	for _, element := range value.Elements() {
+		elements = append(elements, v.literal(element, r))
+	}
+	return "[" + strings.Join(elements, ", ") + "]"
+}
+
+func (v viewer) literalText(text string, r role) string {
+	c := v.matcher(r)
+	to, isPath := c.target(text)
+	switch {
+	case isPath && !c.exact && !tree.IsAbs(text):
+		return edit.Quote(c.way(to.base, to, text, text))
+	case isPath && !c.exact:
+		text = v.move.root() + "/" + c.way(".", to, text, text)
+	}
+	if rest, inside := strings.CutPrefix(text, v.move.root()); inside && v.config != nil {
+		return `"${get_repo_root()}` + edit.Quote(rest)[1:]
+	}
+	if strings.Contains(text, v.move.root()) {
+		return ""
+	}
+	return edit.Quote(text)
+}
+
+// positional reports whether an expression reads neither a file nor the environment, whose values must not be frozen into code.
+func (v viewer) positional(expr hclsyntax.Expression, depth int) bool {
+	plain := depth < 20
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		switch node := node.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			_, reads := argumentRole(node, 0, role{})
+			plain = plain && node.Name != "get_env" && (!reads || node.Name == "abspath")
+		case *hclsyntax.ScopeTraversalExpr:
+			owner, attr := v.definition(node.Traversal)
+			named := slices.Contains([]string{"local", "include", "var", "dependency", "feature", "values"}, node.Traversal.RootName())
+			plain = plain && (!named || attr != nil && viewer{view: owner}.positional(attr.Expr, depth+1))
+		}
+		return nil
+	})
+	return plain
+}

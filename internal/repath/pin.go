@@ -1,0 +1,189 @@
+package repath
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/pins"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// table is a table of pins, as this move adds to it.
+type table struct {
+	name string
+	// original is the source of the expression that the entries stand in for.
+	original string
+	// sources and values hold the new entries, by the selector's value.
+	sources map[string]string
+	values  map[string]cty.Value
+	// extended marks a table that a state key read before this move.
+	extended bool
+}
+
+// selectors tell a file's units apart. The first that works is used.
+var selectors = []string{"path_relative_to_include()", "get_path_from_repo_root()", `trimprefix(get_original_terragrunt_dir(), "${get_repo_root()}/")`}
+
+// selector gives an expression whose value after the move differs for each unit that sees the file, and those values.
+func (f *file) selector() (string, map[*view]string) {
+	for _, source := range selectors {
+		expr, _ := syntax.ParseExpression(f.Path, []byte(source))
+		keys, owners := map[*view]string{}, map[string]string{}
+		usable := !slices.ContainsFunc(f.viewers, func(v viewer) bool {
+			if v.config == nil {
+				return true
+			}
+			key := eval.Text(v.after(expr))
+			owner, taken := owners[key]
+			keys[v.view], owners[key] = key, v.unit.Dir
+			return key == "." || !eval.KnownText(key) || taken && owner != v.unit.Dir || source != selectors[2] && v.dir != v.unit.Dir
+		})
+		if usable {
+			return source, keys
+		}
+	}
+	return "", nil
+}
+
+// pin makes an expression give each moved unit its old value, until the pins are removed.
+func (f *file) pin(expr hclsyntax.Expression, changes patches, viewers []viewer) patches {
+	selector, keys := f.selector()
+	original := f.source(expr.Range(), changes)
+	if selector == "" || f.JSON {
+		return nil
+	}
+	t := f.tableFor(original)
+	for _, v := range f.failing(expr, changes, role{kind: exact}, viewers) {
+		if !t.add(keys[v.view], f.oldSource(expr, v, 0), v.before(expr)) {
+			return nil
+		}
+	}
+	return t.wrap(expr, selector, original)
+}
+
+// pinInside pins a relative path to a local state that lies inside the unit, although its text does not change.
+func (f *file) pinInside(expr hclsyntax.Expression, r role, viewers []viewer) patches {
+	selector, keys := f.selector()
+	original := f.Text(expr.Range())
+	t := f.tableFor(original)
+	for _, v := range f.failing(expr, nil, r, viewers) {
+		was := eval.Text(v.before(expr))
+		if selector == "" || !eval.KnownText(was) || isRelative(was) && was[:2] == ".." || v.unit.Backend.Type != "local" {
+			return nil
+		}
+		old := f.move.Before.Abs(f.move.Before.Join(v.unit.Dir, was))
+		t.add(keys[v.view], v.literalText(old, role{kind: exact}), cty.StringVal(old))
+	}
+	if changes := t.wrap(expr, selector, original); f.holds(expr, changes, r, viewers) {
+		return changes
+	}
+	return nil
+}
+
+// extendPins adds the units of this move to a table of an earlier one.
+func (f *file) extendPins(use pins.Use, viewers []viewer) patches {
+	t := f.tableFor(f.Text(use.Original.Range()))
+	t.extended = true
+	for _, v := range viewers {
+		was, key := v.before(use.Call), eval.Text(v.after(use.Selector))
+		switch local := v.unit.Backend.Type == "local" && f.isTemplate(use.Original); {
+		case !f.move.Moves(v.unit.Dir):
+		case local:
+			old := f.move.Before.Abs(f.move.Before.Join(v.unit.Dir, eval.Text(was)))
+			t.add(key, v.literalText(old, role{kind: exact}), cty.StringVal(old))
+		case !f.move.Exact().Same(was, v.after(use.Original)):
+			t.add(key, f.oldSource(use.Original, v, 0), was)
+		}
+	}
+	return nil
+}
+
+func (f *file) tableFor(original string) *table {
+	if i := slices.IndexFunc(f.tables, func(t *table) bool { return t.original == original }); i >= 0 {
+		return f.tables[i]
+	}
+	t := &table{original: original, sources: map[string]string{}, values: map[string]cty.Value{}}
+	for _, use := range pins.Uses(f.File) {
+		if f.Text(use.Original.Range()) == original {
+			t.name = use.Table
+		}
+	}
+	for n := 1; t.name == ""; n++ {
+		name := pins.TableName(n)
+		if _, taken := f.viewers[0].local(name); taken == nil && !slices.ContainsFunc(f.tables, func(t *table) bool { return t.name == name }) {
+			t.name = name
+		}
+	}
+	f.tables = append(f.tables, t)
+	return t
+}
+
+func (t *table) add(key, source string, value cty.Value) bool {
+	if source != "" {
+		t.sources[key], t.values[key] = source, value
+	}
+	return source != ""
+}
+
+func (t *table) wrap(expr hclsyntax.Expression, selector, original string) patches {
+	changes := replacing(expr.Range(), pins.Wrap(t.name, selector, original), "")
+	changes[0].tables = []*table{t}
+	return changes
+}
+
+// pinTable gives the value that a table of pins will have.
+func (v *view) pinTable(name string) (cty.Value, bool) {
+	if v.file == nil || !pins.IsTable(name) {
+		return eval.Null, false
+	}
+	i := slices.IndexFunc(v.file.tables, func(t *table) bool { return t.name == name })
+	if i < 0 {
+		return eval.Null, false
+	}
+	entries := v.file.tables[i].values
+	if _, attr := v.local(name); attr != nil {
+		entries, _ = eval.Fields(eval.Expr(before{v}, attr.Expr))
+		maps.Copy(entries, v.file.tables[i].values)
+	}
+	return cty.ObjectVal(entries), true
+}
+
+// oldSource writes the value that an expression had. What comes from a file or the environment stays an
+// expression, since it may be different for the next person.
+func (f *file) oldSource(expr hclsyntax.Expression, v viewer, depth int) string {
+	was := v.before(expr)
+	if eval.Known(was) && v.positional(expr, 0) {
+		return v.literal(was, role{kind: exact})
+	}
+	if name, isLocal := syntax.NameUnder("local", expr); isLocal && depth < 20 {
+		if _, attr := v.local(name); attr != nil {
+			return f.oldSource(attr.Expr, v, depth+1)
+		}
+	}
+	var changes patches
+	for _, operand := range operands(expr) {
+		if !v.keeps(operand, operand, role{kind: exact}) {
+			changes = append(changes, f.spliced(expr, operand, f.oldSource(operand, v, depth+1))...)
+		}
+	}
+	if len(changes) == 0 && eval.Known(was) {
+		return v.literal(was, role{kind: exact})
+	}
+	if len(changes) == 0 {
+		return ""
+	}
+	return f.source(expr.Range(), changes)
+}
+
+// spliced puts source in the place of an operand. A plain string joins the text of a template.
+func (f *file) spliced(parent, operand hclsyntax.Expression, source string) patches {
+	where := operand.Range()
+	if f.isTemplate(parent) && len(source) > 1 && source[0] == '"' && f.Src[where.Start.Byte-1] == '{' && f.Src[where.End.Byte] == '}' {
+		where.Start.Byte, where.End.Byte = where.Start.Byte-len("${"), where.End.Byte+len("}")
+		source = source[1 : len(source)-1]
+	}
+	return replacing(where, source, "")
+}

@@ -1,0 +1,202 @@
+package repath
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/pins"
+	"github.com/tfrewire/tfrewire/internal/tree"
+	"github.com/tfrewire/tfrewire/internal/unit"
+)
+
+// repairer holds the files that the units see.
+type repairer struct {
+	graph *graph.Graph
+	move  *Move
+	// origins is the inverse of the move's Paths.
+	origins map[string]string
+	files   map[string]*file
+	views   map[*unit.Config]*view
+}
+
+// Repair edits, under their old paths, the files that the units see. The units must include all that see a
+// file which needs a repair. The messages name the paths that it could not repair.
+func Repair(g *graph.Graph, move *Move, units []*graph.Unit, session *edit.Session) diag.List {
+	r := &repairer{graph: g, move: move, origins: map[string]string{}, files: map[string]*file{}, views: map[*unit.Config]*view{}}
+	for from, to := range move.Paths {
+		r.origins[to] = from
+	}
+	for _, u := range units {
+		r.addUnit(u)
+		r.addModule(u)
+	}
+	names := slices.Sorted(maps.Keys(r.files))
+	for _, name := range names {
+		r.files[name].passRolesOn()
+	}
+	var problems diag.List
+	for _, name := range names {
+		f := r.files[name]
+		f.write(session, f.repair())
+		for _, where := range f.dangling {
+			problems = append(problems, diag.Errorf("path-not-repaired", "Cannot repair a path",
+				"After the move, %s would lead somewhere else. Make it start from get_repo_root() or get_parent_terragrunt_dir(), and run relocate again.", f.Text(where)).At(where))
+		}
+	}
+	return problems
+}
+
+// open gives the file under repair at a path, whose links it follows.
+func (r *repairer) open(name string) *file {
+	if resolved, err := r.graph.Tree.Resolve(name); err == nil {
+		name = resolved
+	}
+	if r.files[name] == nil {
+		parsed := r.graph.Syntax.Read(r.graph.Tree, name)
+		r.files[name] = &file{File: parsed, move: r.move, localRoles: map[string]role{}, locals: map[*hclsyntax.Attribute]patches{},
+			frozen: !r.graph.Tree.Writable(name) || r.graph.Options.Config.Excludes(name) || parsed.Err != nil}
+	}
+	return r.files[name]
+}
+
+func (r *repairer) addUnit(u *graph.Unit) {
+	old := r.graph.UnitLoader(u.Dir)
+	moved := *old
+	moved.Tree = r.move.After
+	var views []*view
+	fed := sync.OnceValue(func() map[string]bool { return fedLocals(views) })
+	for _, config := range u.Configs() {
+		f := r.open(config.File.Path)
+		v := &view{repairer: r, unit: u, file: f, config: config, dir: config.Dir, fileDir: path.Dir(config.File.Path), fed: fed,
+			names: config, old: config.Moved(old, func(name string) string { return name }), moved: config.Moved(&moved, r.move.Path)}
+		v.lazy.Depth = &v.depth
+		v.local = func(name string) (*file, *hclsyntax.Attribute) { return f, f.local(name) }
+		r.views[config], views, f.viewers = v, append(views, v), append(f.viewers, viewer{view: v})
+	}
+}
+
+func (f *file) local(name string) *hclsyntax.Attribute {
+	for _, block := range f.Body.Blocks {
+		if attr, ok := block.Body.Attributes[name]; ok && block.Type == "locals" {
+			return attr
+		}
+	}
+	return nil
+}
+
+func (f *file) roleOf(s site) role {
+	if f.viewers[0].config == nil {
+		return moduleRole(s)
+	}
+	r := attributeRole(s.block, s.attr.Name)
+	if _, renders := s.attr.Expr.(*hclsyntax.FunctionCallExpr); renders && r == dataRole {
+		r.backend = slices.ContainsFunc(f.viewers, func(v viewer) bool { return v.generatesBackend(s.attr.Expr) })
+	}
+	return r
+}
+
+func (f *file) passRolesOn() {
+	for _, s := range sites(f.Body, "") {
+		if r := f.roleOf(s); s.block != "locals" && (r.kind == onePath || r.backend || r.base == commandDir) {
+			f.assignRoles(s.attr.Expr, r, f.viewers[0].view)
+		}
+	}
+}
+
+// repair gives the patches of each attribute.
+func (f *file) repair() map[*hclsyntax.Attribute]patches {
+	all := map[*hclsyntax.Attribute]patches{}
+	for _, s := range sites(f.Body, "") {
+		switch {
+		case f.Err != nil:
+		case s.block == "locals":
+			all[s.attr] = f.repairLocal(s.attr)
+		case f.JSON:
+			all[s.attr] = f.fixJSON(s.attr.Expr, f.roleOf(s))
+		default:
+			all[s.attr] = f.fix(s.attr.Expr, f.roleOf(s), f.viewers)
+		}
+	}
+	return all
+}
+
+func (f *file) write(session *edit.Session, repairs map[*hclsyntax.Attribute]patches) {
+	tables := map[string]map[string]string{}
+	use := func(t *table) {
+		if len(t.sources) > 0 {
+			tables[t.name] = t.sources
+		}
+	}
+	for _, t := range f.tables {
+		if t.extended {
+			use(t)
+		}
+	}
+	for attr, changes := range repairs {
+		noted := map[int]bool{}
+		for _, change := range changes {
+			session.File(f.Path).Replace(hcl.Range{Start: hcl.Pos{Byte: change.Start}, End: hcl.Pos{Byte: change.End}}, change.Text)
+			for _, t := range change.tables {
+				use(t)
+			}
+			if at, ok := f.notePlace(attr, change); ok && !noted[at] {
+				noted[at] = true
+				session.File(f.Path).CommentAbove(at, change.note)
+			}
+		}
+	}
+	if len(tables) > 0 {
+		pins.Add(session.File(f.Path), tables)
+	}
+}
+
+// notePlace finds the innermost attribute or entry around a patch that starts a line, and has no such note yet.
+func (f *file) notePlace(attr *hclsyntax.Attribute, change patch) (int, bool) {
+	starts := []int{attr.SrcRange.Start.Byte}
+	for expr := attr.Expr; expr != nil && !f.isTemplate(expr); {
+		inner := operands(expr)
+		if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok {
+			for _, item := range object.Items {
+				if inner = append(inner, item.ValueExpr); within(item.ValueExpr.Range(), change) {
+					starts = append(starts, item.KeyExpr.Range().Start.Byte)
+				}
+			}
+		}
+		expr = nil
+		if i := slices.IndexFunc(inner, func(e hclsyntax.Expression) bool { return within(e.Range(), change) }); i >= 0 {
+			expr = inner[i]
+		}
+	}
+	for _, at := range slices.Backward(starts) {
+		if above := bytes.TrimRight(f.Src[:at], " \t"); change.note != "" && (len(above) == 0 || above[len(above)-1] == '\n') {
+			return at, !bytes.HasSuffix(bytes.TrimSpace(above), []byte(change.note))
+		}
+	}
+	return 0, false
+}
+
+// Touches reports whether the move could change what a unit evaluates to, even if none of its files is edited.
+func (m *Move) Touches(u *graph.Unit) bool {
+	paths := slices.Concat([]string{u.Dir, u.ModuleDir()}, u.Vars.Files)
+	for _, edge := range u.Edges() {
+		paths = append(paths, edge.To)
+	}
+	for _, config := range u.Configs() {
+		paths = append(paths, config.File.Path)
+	}
+	for _, read := range u.Reads {
+		if paths = append(paths, read.Path); read.Call.Name == "fileset" && tree.Within(read.Path, m.Environment) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(paths, m.Moves)
+}

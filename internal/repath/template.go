@@ -1,0 +1,276 @@
+package repath
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/tree"
+)
+
+func (f *file) isTemplate(expr hclsyntax.Expression) bool {
+	switch expr.(type) {
+	case *hclsyntax.TemplateExpr, *hclsyntax.TemplateWrapExpr:
+		return true
+	}
+	return false
+}
+
+var (
+	keyNames = `(` + strings.Join(KeySettings, "|") + `)`
+	// beforeKey matches generated code, or an argument of init, up to a place inside a state key.
+	beforeKey = regexp.MustCompile(`(\b(backend\s+\\?"[^\n]*|cloud\s*)\{([^{}]|\{[^{}]*\}|\bworkspaces\s*\{)*[\s{]` + keyNames +
+		`\s*=\s*(\\?"[^"\n]*)?|^"(-+backend-config[= ])?` + keyNames + `=\S*)$`)
+	interpolation = regexp.MustCompile(`\$\{[^{}]*\}`)
+)
+
+// inKey reports whether a part of a template lies inside a state key.
+func (f *file) inKey(template, part hclsyntax.Expression, r role) bool {
+	start := f.Src[template.Range().Start.Byte:part.Range().Start.Byte]
+	code := strings.TrimSuffix(strings.TrimRight(interpolation.ReplaceAllString(string(start), "x"), " ~"), "${")
+	return r.pin || beforeKey.MatchString(code) && (r.base == commandDir || !beforeKey.MatchString(strings.Fields(code)[0]) || strings.Contains(code, "backend-config"))
+}
+
+// fixTemplate keeps the interpolations that must not change, and respells the paths in the text between them.
+func (f *file) fixTemplate(expr hclsyntax.Expression, inner patches, r role, viewers []viewer) patches {
+	parts := operands(expr)
+	kept, usual := map[int]patches{}, map[int]patches{}
+	for i, part := range parts {
+		own := slices.DeleteFunc(slices.Clone(inner), func(p patch) bool { return !within(part.Range(), p) })
+		if _, literal := part.(*hclsyntax.LiteralValueExpr); literal {
+			continue
+		}
+		operand := r.as(exact)
+		if operand.pin = f.inKey(expr, part, r); f.inTemplate(part) {
+			operand = r
+		}
+		if f.holds(part, own, operand, viewers) {
+			continue
+		}
+		kept[i] = f.fix(part, operand, viewers)
+		if !f.startsPath(part, viewers) || (operand.pin || r.stay && len(f.viewers) > 1 || f.isDirname(part)) && !f.climbsAfter(parts, i) {
+			usual[i] = kept[i]
+		}
+	}
+	for _, chosen := range []map[int]patches{usual, kept, {}} {
+		if changes := f.respelled(expr, overlay(inner, parts, chosen), r, viewers); changes != nil {
+			return f.withoutNeedless(expr, inner, changes, chosen, r, viewers)
+		}
+	}
+	return nil
+}
+
+func within(where hcl.Range, p patch) bool {
+	return p.Start >= where.Start.Byte && p.End <= where.End.Byte
+}
+
+// overlay puts the chosen parts' patches in the place of those that they had.
+func overlay(changes patches, parts []hclsyntax.Expression, chosen map[int]patches) patches {
+	changes = slices.Clone(changes)
+	for _, i := range slices.Sorted(maps.Keys(chosen)) {
+		changes = append(slices.DeleteFunc(changes, func(p patch) bool { return within(parts[i].Range(), p) }), chosen[i]...)
+	}
+	return changes
+}
+
+// withoutNeedless lets each interpolation change after all where the whole still holds.
+func (f *file) withoutNeedless(expr hclsyntax.Expression, inner, changes patches, chosen map[int]patches, r role, viewers []viewer) patches {
+	parts := operands(expr)
+	for _, i := range slices.Sorted(maps.Keys(chosen)) {
+		own := slices.DeleteFunc(slices.Clone(inner), func(p patch) bool { return !within(parts[i].Range(), p) })
+		if fewer := overlay(changes, parts, map[int]patches{i: own}); len(fewer) > 0 && f.holds(expr, fewer, r, viewers) {
+			changes = fewer
+		}
+	}
+	return changes
+}
+
+// startsPath reports whether an interpolation gives a directory that the rest of a path starts from.
+func (f *file) startsPath(part hclsyntax.Expression, viewers []viewer) bool {
+	return slices.ContainsFunc(viewers, func(v viewer) bool {
+		was := eval.Text(v.before(part))
+		return strings.HasPrefix(was, f.move.root()) || isRelative(was)
+	})
+}
+
+func (f *file) isDirname(part hclsyntax.Expression) bool {
+	call, ok := part.(*hclsyntax.FunctionCallExpr)
+	return ok && call.Name == "dirname"
+}
+
+func (f *file) climbsAfter(parts []hclsyntax.Expression, i int) bool {
+	return i+1 < len(parts) && strings.HasPrefix(f.Text(parts[i+1].Range()), "/..")
+}
+
+// respelled adds to changes the edits of a template's text that make it hold, or gives nil.
+func (f *file) respelled(expr hclsyntax.Expression, changes patches, r role, viewers []viewer) patches {
+	failing := f.failing(expr, changes, r, viewers)
+	if len(failing) == 0 {
+		return changes
+	}
+	if r.kind == exact {
+		return nil
+	}
+	if r.pin && len(changes) == 0 {
+		if pinned := f.pinInside(expr, r, viewers); pinned != nil {
+			return pinned
+		}
+	}
+	if f.isHeredoc(expr) || f.inTemplate(expr) {
+		return f.respelledInPlace(expr, changes, r, viewers, failing)
+	}
+	return f.choose(expr, changes, r, viewers, f.spellings)
+}
+
+// spellings offers one viewer's spellings of a path: from where it started, and then from directories that do not move.
+func (f *file) spellings(expr hclsyntax.Expression, changes patches, r role, v viewer) []patches {
+	offers := []patches{slices.Concat(changes, f.textEdits(expr, changes, r, v))}
+	for _, anchor := range f.anchors(v) {
+		if anchored := f.anchored(expr, changes, r, v, anchor); anchored != nil {
+			offers = append(offers, anchored)
+		}
+	}
+	return offers
+}
+
+// respelledInPlace edits the paths inside a heredoc, with a choice at each where the viewers disagree.
+func (f *file) respelledInPlace(expr hclsyntax.Expression, changes patches, r role, viewers, failing []viewer) patches {
+	wanted := map[edit.Edit]map[*view]string{}
+	var spans []edit.Edit
+	for _, v := range failing {
+		for _, change := range f.textEdits(expr, changes, r, v) {
+			span := edit.Edit{Start: change.Start, End: change.End}
+			if wanted[span] == nil {
+				wanted[span], spans = map[*view]string{}, append(spans, span)
+			}
+			wanted[span][v.view] = change.Text
+		}
+	}
+	for _, span := range spans {
+		texts := slices.Compact(slices.Sorted(maps.Values(wanted[span])))
+		if span.Text = texts[0]; len(texts) > 1 || len(wanted[span]) < len(f.viewers) {
+			for v, text := range wanted[span] {
+				wanted[span][v] = `"` + text + `"`
+			}
+			span.Text = "${" + f.byUnit(wanted[span], `"`+string(f.Src[span.Start:span.End])+`"`) + "}"
+		}
+		changes = append(slices.Clone(changes), patch{Edit: span})
+	}
+	if len(spans) == 0 || !f.holds(expr, changes, r, viewers) {
+		return nil
+	}
+	return changes
+}
+
+// pieces gives the text of each part of a template before and after. A literal stands as its source.
+func (f *file) pieces(expr hclsyntax.Expression, changes patches, v viewer) (was, now []string) {
+	for _, part := range operands(expr) {
+		if _, literal := part.(*hclsyntax.LiteralValueExpr); literal {
+			was, now = append(was, f.Text(part.Range())), append(now, f.Text(part.Range()))
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(changes), func(p patch) bool { return !within(part.Range(), p) })
+		repaired, ok := f.patched(part, own)
+		if !ok {
+			repaired = part
+		}
+		was, now = append(was, eval.Text(v.before(part))), append(now, eval.Text(v.after(repaired)))
+	}
+	return was, now
+}
+
+// textEdits gives the edits of a template's literal text that set its paths right for one viewer.
+func (f *file) textEdits(expr hclsyntax.Expression, changes patches, r role, v viewer) patches {
+	c := v.matcher(r)
+	was, now := f.pieces(expr, changes, v)
+	var edits patches
+	for i, part := range operands(expr) {
+		if _, literal := part.(*hclsyntax.LiteralValueExpr); !literal {
+			continue
+		}
+		runs := word.FindAllStringIndex(was[i], -1)
+		if c.whole {
+			runs = [][]int{{0, len(was[i])}}
+		}
+		for _, run := range slices.Backward(runs) {
+			old := c.around(strings.Join(was[:i], "")+was[i][:run[0]], was[i][run[0]:run[1]], was[i][run[1]:]+strings.Join(was[i+1:], ""))
+			current := c.around(strings.Join(now[:i], "")+now[i][:run[0]], old.middle, now[i][run[1]:]+strings.Join(now[i+1:], ""))
+			if middle, ok := c.respell(old.String(), current); ok {
+				start := part.Range().Start.Byte
+				edits = append(edits, patch{Edit: edit.Edit{Start: start + run[0], End: start + run[1], Text: middle}})
+				now[i] = now[i][:run[0]] + middle + now[i][run[1]:]
+			}
+		}
+	}
+	return edits
+}
+
+// spelling is a path, of which only the middle can be edited.
+type spelling struct{ head, middle, tail string }
+
+func (s spelling) String() string { return s.head + s.middle + s.tail }
+
+// around cuts the text on both sides of middle down to what belongs to the same path.
+func (c Matcher) around(head, middle, tail string) spelling {
+	if c.whole {
+		return spelling{head, middle, tail}
+	}
+	start := strings.LastIndexAny(head, notInPath) + 1
+	if at := strings.LastIndex(head, c.move.root()); at >= 0 && at+len(c.move.root()) >= start {
+		start = at
+	}
+	return spelling{head[start:], middle, tail[:wordEnd(tail, 0)]}
+}
+
+// respell gives the middle with which a path leads where was led. It gives false if it does already, or if none does.
+func (c Matcher) respell(was string, now spelling) (string, bool) {
+	if c.samePath(was, now.String()) {
+		return "", false
+	}
+	return c.spell(was, now)
+}
+
+func (c Matcher) spell(was string, now spelling) (string, bool) {
+	to, isPath := c.target(strings.TrimPrefix(was, "file://"))
+	if !isPath {
+		return "", false
+	}
+	from, lead := to.base, ""
+	if now.head != "" {
+		if !strings.HasSuffix(now.head, "/") {
+			lead = "/"
+		}
+		from = c.move.Before.Join(to.base, strings.TrimPrefix(now.head, "file://"))
+	}
+	way := c.way(from, to, was, now.middle+now.tail)
+	if now.head == "" && !isRelative(way) && (isRelative(now.middle) || !c.whole) {
+		way = "./" + way
+	}
+	middle, ok := strings.CutSuffix(lead+way, now.tail)
+	return middle, ok && c.samePath(was, now.head+middle+now.tail)
+}
+
+// way leads from a directory to the target of was, with the double slash and the last slash that like has.
+func (c Matcher) way(from string, to target, was, like string) string {
+	rel := func(dir, name string) string { return tree.Rel(c.move.Before.Abs(dir), c.move.Before.Abs(name)) }
+	way := rel(from, to.now)
+	if top, subdir, split := strings.Cut(strings.TrimPrefix(was, "file://"), "//"); split && strings.Contains(like, "//") {
+		if copied, ok := c.target(top); ok && !tree.Outside(rel(copied.now, to.now)) {
+			if path.Join(copied.now, subdir) != to.now {
+				subdir = rel(copied.now, to.now)
+			}
+			return rel(from, copied.now) + "//" + subdir
+		}
+	}
+	if strings.HasSuffix(like, "/") {
+		return way + "/"
+	}
+	return way
+}

@@ -1,0 +1,30 @@
+package tree
+
+import (
+	"maps"
+	"path"
+)
+
+// Tracked reports whether git holds the file or link at name, or would in a directory outside git.
+func (t *Tree) Tracked(name string) bool {
+	return t.Lstat(name) != Missing && !t.Ignored(name) && !covers(t.status.Untracked, name) && !t.Foreign(name)
+}
+
+// Foreign reports whether name lies in a submodule or a nested repository.
+func (t *Tree) Foreign(name string) bool { return covers(t.status.Foreign, name) }
+
+// WithCopies returns a view in which each file of the disk also exists at a second path, and is ignored
+// there if the original is.
+func (t *Tree) WithCopies(copies map[string]string) *Tree {
+	next := t.With(nil)
+	next.status.Ignored = map[string]bool{}
+	maps.Copy(next.status.Ignored, t.status.Ignored)
+	for from, to := range copies {
+		next.files[to] = Change{Path: to, From: from}
+		next.link(to, t.kind(path.Dir(from), path.Base(from)))
+		if t.Ignored(from) {
+			next.status.Ignored[to] = true
+		}
+	}
+	return next
+}

@@ -1,0 +1,46 @@
+package unit
+
+import (
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/syntax"
+)
+
+// Moved gives the file as its unit would see it in the loader's tree, if every path were where to puts it
+// and every include were still found. Calling its functions leaves no trace in the original unit.
+func (c *Config) Moved(l *Loader, to func(string) string) *Config {
+	u := &Unit{Dir: to(c.unit.Dir), loader: l}
+	var found *Config
+	var clone func(from *Config, via *Include) *Config
+	clone = func(from *Config, via *Include) *Config {
+		file := &syntax.File{Path: to(from.File.Path), Src: from.File.Src, Body: from.File.Body, JSON: from.File.JSON}
+		moved := &Config{File: file, Dir: to(from.Dir), Via: via, unit: u, lazy: eval.Lazy{Depth: &u.depth}}
+		for _, include := range from.Includes {
+			copied := &Include{Label: include.Label, Block: include.Block, From: moved, Strategy: include.Strategy}
+			copied.Config = clone(include.Config, copied)
+			moved.Includes = append(moved.Includes, copied)
+		}
+		if from == c {
+			found = moved
+		}
+		return moved
+	}
+	if u.Own = clone(c.unit.Own, nil); found == nil {
+		clone(c.top(), nil)
+	}
+	return found
+}
+
+// Configs lists every file that takes part in the unit's evaluation: its own, those that it reads, and their includes.
+func (u *Unit) Configs() []*Config {
+	if u.Own == nil {
+		return nil
+	}
+	var configs []*Config
+	for _, top := range append([]*Config{u.Own}, u.ReadConfigs()...) {
+		configs = append(configs, top)
+		for _, include := range top.Includes {
+			configs = append(configs, include.Config)
+		}
+	}
+	return configs
+}

@@ -132,6 +132,9 @@ func carriesSymbols(name string, args []cty.Value) bool {
 	case "format":
 		text, _ := String(args[0])
 		return KnownText(text) && !strings.Contains(strings.NewReplacer("%s", "", "%v", "", "%%", "").Replace(text), "%")
+	case "replace":
+		// These two only respell JSON, which reads back as the same value.
+		return len(args) == 3 && slices.Contains([]string{`$\u0024`, `%\u0025`}, Text(args[1])+Text(args[2]))
 	case "join":
 		return !slices.ContainsFunc(args[1:], opaque)
 	case "length":

@@ -6,10 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/sandbox"
@@ -145,4 +149,167 @@ func TestVerifyComparesAMovedUnitWithItsFormerSelf(t *testing.T) {
 
 	s.Replace("live/root.hcl", "${path_relative_to_include()}", `${replace(path_relative_to_include(), "eu-west-1/", "")}`)
 	verified(t, s, map[string]verify.Status{moved: verify.Same, "live/stage/vpc": verify.Same}, "live/stage")
+}
+
+func TestVerifyNeverPassesWhatItCannotCompare(t *testing.T) {
+	t.Parallel()
+	s := migrating(t, sandbox.Tofu)
+	s.Replace(stageUnit, `source = `, "before_hook \"slow\" {\n commands = [\"plan\"]\n execute = [\"sleep\", \"600\"]\n}\n source = ")
+	unit := verified(t, s, map[string]verify.Status{stageApp: verify.Failed}, "--timeout", "5s")[stageApp]
+	requireText(t, unit.Detail, "timed out", "--timeout")
+
+	s.Git("checkout", "-q", ".")
+	s.Replace(stageUnit, "modules//app", "modules//absent")
+	s.Git("rm", "-q", prodApp+"/terragrunt.hcl")
+	s.Write("live/prod/dns/terragrunt.hcl", `terraform { source = "../../../modules//vpc" }`)
+	want := map[string]verify.Status{stageApp: verify.Failed, prodApp: verify.Removed, "live/prod/dns": verify.Added}
+	// The second run shows that a failure is not cached.
+	for range 2 {
+		requireText(t, verified(t, s, want)[stageApp].Detail, "Cannot plan in the work tree", "absent")
+	}
+}
+
+func TestVerifyRefusesABaseThatWouldReadTheWorkTree(t *testing.T) {
+	t.Parallel()
+	s := migrating(t, sandbox.Tofu)
+	s.Replace(stageUnit, "${get_repo_root()}", s.Dir)
+	s.Replace(prodApp+"/terragrunt.hcl", "get_repo_root()", `get_env("WORKSPACE")`)
+	s.Setenv("WORKSPACE", s.Dir)
+	base := s.Commit("Name the module by its absolute path")
+	s.Write(stageApp+"/notes.txt", "a change in the unit alone")
+	verified(t, s, map[string]verify.Status{stageApp: verify.Same}, "--base", base)
+	s.Replace("modules/app/main.tf", "app:", "other:")
+	units := verified(t, s, map[string]verify.Status{stageApp: verify.Failed, prodApp: verify.Different}, "--base", base)
+	requireText(t, units[stageApp].Detail, "absolute path")
+}
+
+func TestVerifyResumesUntilSomethingThatWasReadChanges(t *testing.T) {
+	t.Parallel()
+	s := migrating(t, sandbox.Tofu)
+	wire(s, "../vpc", "list(string)")
+	cached := func(args ...string) string {
+		units := verified(t, s, bothSame, args...)
+		return fmt.Sprint(!units[prodApp].CachedAt.IsZero(), !units[stageApp].CachedAt.IsZero())
+	}
+	verified(t, s, map[string]verify.Status{prodApp: verify.Same}, "--shard", "1/2")
+	requireText(t, cached(), "true false")
+	requireText(t, cached(), "true true")
+	s.Write(stageApp+"/app.secret.tfvars", "size = 5\n")
+	requireText(t, cached(), "true false")
+	s.Replace(".state/prod/vpc/terraform.tfstate", "vpc-prod", "vpc-new")
+	requireText(t, cached(), "false true")
+	requireText(t, cached("--no-cache"), "false false")
+
+	dir := s.Path(".git/tfrewire-verify")
+	if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != 0o700 {
+		t.Errorf("the cache is not private: %v, %v", info, err)
+	}
+	entries, _ := filepath.Glob(dir + "/*")
+	for _, entry := range entries {
+		if data, _ := os.ReadFile(entry); strings.Contains(string(data), "hunter2") || strings.Contains(string(data), "vpc") {
+			t.Errorf("the cache holds a value: %s", data)
+		}
+	}
+}
+
+func TestVerifyOnS3OnlyReadsAndSeesAChangedState(t *testing.T) {
+	t.Parallel()
+	const buckets, kms = "environments/stage/buckets", "acme-stage-state/kms/terraform.tfstate"
+	s := sandbox.New(t, fixture.Named(t, "convert-chain-s3"), sandbox.Tofu)
+	s.Replace("environments/stage/root.hcl", `region = "us-east-1"`, "region = \"us-east-1\"\n    use_lockfile = true")
+	s.Commit("Lock the state")
+	for _, unit := range []string{"kms", "iam-roles/uploader", "buckets"} {
+		s.Apply("environments/stage/" + unit)
+	}
+	s.Expect(0, "convert")
+	// The value is the same today, so the first run passes.
+	s.Replace(buckets+"/terragrunt.hcl", "dependency.kms.outputs.key_arn", `"arn:aws:kms:us-east-1:1:key/stage"`)
+	defer s.S3.Lock("acme-stage-state/buckets/terraform.tfstate")()
+	var writes atomic.Int64
+	s.S3.Intercept(func(w http.ResponseWriter, r *http.Request, serve http.Handler) {
+		if r.Method == http.MethodPut || r.Method == http.MethodDelete {
+			writes.Add(1)
+		}
+		serve.ServeHTTP(w, r)
+	})
+	same := map[string]verify.Status{buckets: verify.Same}
+	verified(t, s, same, "--env", "stage")
+	if verified(t, s, same, "--env", "stage")[buckets].CachedAt.IsZero() {
+		t.Error("the second run planned again")
+	}
+	state, _ := s.S3.Get(kms)
+	s.S3.Delete(kms)
+	s.S3.Put(kms, []byte(strings.ReplaceAll(string(state), "key/stage", "key/rotated")))
+	verified(t, s, map[string]verify.Status{buckets: verify.Different}, "--env", "stage")
+	if writes.Load() > 0 {
+		t.Errorf("verify wrote to the bucket %d times", writes.Load())
+	}
+}
+
+func TestVerifyFetchesAnUnpushedTagFromTheClone(t *testing.T) {
+	t.Parallel()
+	const app = "environments/stage/app"
+	s := sandbox.New(t, fixture.Named(t, "repos-pinned-modules"), sandbox.Tofu)
+	s.Apply("environments/stage/vpc")
+	s.Apply(app)
+	// Only the source map leads to this address.
+	for _, unit := range []string{app, "environments/stage/vpc"} {
+		s.Replace(unit+"/terragrunt.hcl", "file://${dirname(get_repo_root())}/modules", "https://git.invalid/Acme/modules.git")
+	}
+	s.Commit("Move the modules")
+	modules := s.Sibling("modules")
+	sourceMap := "--source-map=git@git.invalid:acme/modules=" + modules.Dir
+	s.Expect(0, "convert", "--env", "stage", "--module-tag", "v2.0.0", sourceMap)
+	verified(t, s, map[string]verify.Status{app: verify.Same}, sourceMap)
+
+	modules.Git("switch", "-q", "--detach", "v2.0.0")
+	modules.Replace("app/main.tf", `default = ""`, `default = "changed"`)
+	verified(t, s, map[string]verify.Status{app: verify.Same}, sourceMap, "--no-cache")
+	modules.Git("tag", "-f", "v2.0.0", modules.Commit("Change a default"))
+	verified(t, s, map[string]verify.Status{app: verify.Different}, sourceMap)
+}
+
+func TestVerifyFindsAStateInTerragruntsCache(t *testing.T) {
+	t.Parallel()
+	s := sandbox.New(t, fixture.Text(t, `
+-- live/app/terragrunt.hcl --
+terraform { source = "${dirname(get_repo_root())}/modules//app" }
+inputs = { name = basename(get_repo_root()), branch = run_cmd("git", "branch", "--show-current") }
+-- ../modules/app/main.tf --
+variable "name" {}
+variable "branch" {}
+resource "terraform_data" "app" { triggers_replace = [var.name, var.branch] }
+`), sandbox.Tofu)
+	s.ApplyAll()
+	s.Write("live/app/notes.txt", "a harmless change")
+	if unit := verified(t, s, map[string]verify.Status{"live/app": verify.Same})["live/app"]; unit.Pending+unit.PathBound > 0 {
+		t.Errorf("the copy does not plan as the checkout does: %+v", unit)
+	}
+	// Terragrunt names the cache after the unit's directory, so a move orphans the state.
+	s.Git("mv", "live/app", "live/web")
+	verified(t, s, map[string]verify.Status{"live/web": verify.Different})
+}
+
+func TestAnInterruptedVerifyLeavesNoCopyAndNoVerdict(t *testing.T) {
+	t.Parallel()
+	s := migrating(t, sandbox.Tofu)
+	scratch, started := t.TempDir(), filepath.Join(t.TempDir(), "started")
+	s.Setenv("TMPDIR", scratch)
+	s.Replace(stageUnit, `source = `, fmt.Sprintf("before_hook \"slow\" {\n commands = [\"plan\"]\n execute = [\"sh\", \"-c\", \"touch %s; sleep 600\"]\n}\n source = ", started))
+	var stdout strings.Builder
+	cmd := s.Command("verify")
+	cmd.Stdout = &stdout
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		if _, err := os.Stat(started); err == nil {
+			break
+		}
+	}
+	_ = cmd.Process.Signal(os.Interrupt)
+	_ = cmd.Wait()
+	if left, _ := filepath.Glob(scratch + "/tfrewire-*"); cmd.ProcessState.ExitCode() != 1 || len(left) > 0 || stdout.Len() > 0 {
+		t.Errorf("exit code %d, left %q, printed %q", cmd.ProcessState.ExitCode(), left, &stdout)
+	}
 }

@@ -50,20 +50,29 @@ type mount struct {
 	dirs map[string]bool
 }
 
+// ParsePair splits URL=DIR.
+func ParsePair(pair string) (url, dir string, err error) {
+	cut := strings.LastIndexByte(pair, '=')
+	if cut <= 0 || cut == len(pair)-1 {
+		return "", "", diag.Errorf("usage", "Invalid source map", "--source-map takes URL=DIR, not %q.", pair)
+	}
+	return pair[:cut], pair[cut+1:], nil
+}
+
 // Open opens the clones that URL=DIR pairs name.
 func Open(ctx context.Context, pairs []string) (*Map, error) {
 	m := &Map{clones: map[string]*clone{}, mounts: map[version]*mount{}, wanted: map[version]bool{}}
 	byDir, names := map[string]*clone{}, map[string]bool{}
 	for _, pair := range pairs {
-		cut := strings.LastIndexByte(pair, '=')
-		if cut <= 0 || cut == len(pair)-1 {
-			return nil, diag.Errorf("usage", "Invalid source map", "--source-map takes URL=DIR, not %q.", pair)
-		}
-		opened, err := git.OpenClone(ctx, pair[cut+1:])
+		url, dir, err := ParsePair(pair)
 		if err != nil {
 			return nil, err
 		}
-		repository := ParseSource(pair[:cut]).Repository
+		opened, err := git.OpenClone(ctx, dir)
+		if err != nil {
+			return nil, err
+		}
+		repository := ParseSource(url).Repository
 		if byDir[opened.CommonDir] == nil {
 			name := path.Base(repository)
 			for names[name] {

@@ -32,8 +32,8 @@ type Desk struct {
 }
 
 func (s *Space) newDesk(dir string) *Desk {
-	real := s.options.Checkout.Root
-	root := filepath.Join(dir, "fs", real[len(filepath.VolumeName(real)):])
+	original := s.options.Checkout.Root
+	root := filepath.Join(dir, "fs", original[len(filepath.VolumeName(original)):])
 	return &Desk{Root: root, space: s, dir: dir, shelves: map[*Version]string{}}
 }
 
@@ -63,16 +63,16 @@ func (d *Desk) show(ctx context.Context, version *Version) error {
 }
 
 // surround makes the directories above a copy, with a link to every neighbour of those above the original.
-func surround(copied, real string) error {
+func surround(copied, original string) error {
 	if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 		return err
 	}
-	for ; real != filepath.Dir(real); copied, real = filepath.Dir(copied), filepath.Dir(real) {
-		neighbours, _ := os.ReadDir(filepath.Dir(real))
+	for ; original != filepath.Dir(original); copied, original = filepath.Dir(copied), filepath.Dir(original) {
+		neighbours, _ := os.ReadDir(filepath.Dir(original))
 		for _, neighbour := range neighbours {
-			if name := neighbour.Name(); name != filepath.Base(real) && name != ".git" {
+			if name := neighbour.Name(); name != filepath.Base(original) && name != ".git" {
 				// Where links are not allowed, only a unit that reads outside the checkout is the worse for it.
-				_ = os.Symlink(filepath.Join(filepath.Dir(real), name), filepath.Join(filepath.Dir(copied), name))
+				_ = os.Symlink(filepath.Join(filepath.Dir(original), name), filepath.Join(filepath.Dir(copied), name))
 			}
 		}
 	}
@@ -101,9 +101,25 @@ func (d *Desk) Path(name string) string { return filepath.Join(d.Root, filepath.
 // File gives a place beside the copies, for a file of the worker's own.
 func (d *Desk) File(name string) string { return filepath.Join(d.dir, name) }
 
+// toolSettings start the names of the variables that say where the tools and their caches are.
+var toolSettings = []string{"PATH=", "HOME=", "PWD=", "TMPDIR=", "XDG_", "GIT_", "TF_DATA_DIR=", "TF_PLUGIN_", "TG_", "TERRAGRUNT_"}
+
+// Env points into the copy each variable that points into the checkout, as a CI job's workspace does.
+func (d *Desk) Env() []string {
+	var env []string
+	for _, pair := range d.space.options.Env {
+		name, value, _ := strings.Cut(pair, "=")
+		rest, ok := strings.CutPrefix(value, d.space.options.Checkout.Root)
+		if ok && (rest == "" || os.IsPathSeparator(rest[0])) && !slices.ContainsFunc(toolSettings, func(start string) bool { return strings.HasPrefix(pair, start) }) {
+			env = append(env, name+"="+d.Root+rest)
+		}
+	}
+	return env
+}
+
 // Terragrunt runs a Terraform command in a unit of the version that is shown. Its error names the real checkout.
 func (d *Desk) Terragrunt(ctx context.Context, unit string, c tool.Command) (tool.Result, error) {
-	c.Dir = d.Path(unit)
+	c.Dir, c.Env = d.Path(unit), append(d.Env(), c.Env...)
 	result, err := d.space.Tools.Terragrunt(ctx, c)
 	if failed, ok := errors.AsType[*tool.Error](err); ok {
 		failed.Dir, failed.Stderr = unit, d.Real(failed.Stderr)

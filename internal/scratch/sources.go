@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/pinned"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
@@ -21,20 +21,21 @@ type redirect struct{ from, to string }
 
 func (s *Space) redirects(ctx context.Context) ([]redirect, error) {
 	var all []redirect
+	used := sources(s.options.Graph)
 	for i, pair := range s.options.SourceMap {
-		url, dir, ok := strings.Cut(pair, "=")
-		if !ok || url == "" || dir == "" {
-			return nil, diag.Errorf("usage", "Invalid source map", "--source-map takes URL=DIR, not %q.", pair)
+		url, dir, err := pinned.ParsePair(pair)
+		if err != nil {
+			return nil, err
 		}
 		standIn := s.Path(fmt.Sprintf("clone-%d", i))
 		if err := s.mirrorClone(ctx, dir, standIn); err != nil {
 			return nil, err
 		}
-		for _, spelling := range spellings(url) {
+		for _, spelling := range spellingsAmong(used, url) {
 			all = append(all, redirect{spelling, "file://" + filepath.ToSlash(standIn)})
 		}
 	}
-	return append(all, exemptions(all, s.options.Graph)...), nil
+	return append(all, exemptions(all, used)...), nil
 }
 
 func (s *Space) mirrorClone(ctx context.Context, dir, standIn string) error {
@@ -51,12 +52,9 @@ func (s *Space) mirrorClone(ctx context.Context, dir, standIn string) error {
 }
 
 // exemptions send to itself each other repository whose address only starts like a mapped one.
-func exemptions(mapped []redirect, g *graph.Graph) []redirect {
-	if len(mapped) == 0 {
-		return nil
-	}
+func exemptions(mapped []redirect, used []string) []redirect {
 	var others []redirect
-	for _, source := range sources(g) {
+	for _, source := range used {
 		for _, spelling := range spellings(source) {
 			starts := slices.ContainsFunc(mapped, func(r redirect) bool { return strings.HasPrefix(spelling, r.from) })
 			if starts && !slices.ContainsFunc(slices.Concat(mapped, others), func(r redirect) bool { return r.from == spelling }) {
@@ -84,6 +82,18 @@ func sources(g *graph.Graph) []string {
 
 // address splits the ways to write a repository into user, host, port and path.
 var address = regexp.MustCompile(`^(?:[a-z+]+://)?([^@/]+@)?([\w.-]+)(:\d+)?[:/]/?(.+)$`)
+
+// spellingsAmong adds to the spellings of url those of each source that names the same repository, in another case or with a port.
+func spellingsAmong(sources []string, url string) []string {
+	all := spellings(url)
+	for _, source := range sources {
+		if pinned.ParseSource(source).Repository == pinned.ParseSource(url).Repository {
+			all = append(all, spellings(source)...)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
 
 // spellings gives the addresses by which git may be asked for the repository of a source.
 func spellings(source string) []string {

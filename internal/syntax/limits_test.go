@@ -7,29 +7,29 @@ import (
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
-func nested(open, inner, end string, depth int) string {
+func nested(open, inner, end string) string {
+	const depth = 120_000
 	return strings.Repeat(open, depth) + inner + strings.Repeat(end, depth)
 }
 
 // These are deep enough to overflow the parser's stack, which would end the test binary.
 func TestSourcePastALimitIsRefusedAtItsLine(t *testing.T) {
 	t.Parallel()
-	const deep = 120_000
 	for name, expr := range map[string]string{
-		"brackets":            nested("[", "1", "]", deep),
-		"parentheses":         nested("(", "1", ")", deep),
-		"objects":             nested("{a=", "1", "}", deep),
-		"calls":               nested("f(", "1", ")", deep),
-		"unclosed":            nested("[", "", "", deep),
-		"templates":           nested(`"${`, "1", `}"`, deep),
-		"directives":          `"` + nested("%{if a}", "x", "%{endif}", deep) + `"`,
-		"negations":           nested("!", "a", "", deep),
-		"conditionals":        nested("a?b:", "c", "", deep),
-		"sums":                nested("1+", "1", "", deep),
-		"lines of a for":      "{for a in b : a => " + nested("1+\n", "1", "", deep) + "}",
-		"indexes":             nested("", "a", "[b]", deep),
-		"splats":              nested("", "a", "[*]", deep),
-		"for expressions":     nested("[for a,b in ", "x", ":a]", deep),
+		"brackets":            nested("[", "1", "]"),
+		"parentheses":         nested("(", "1", ")"),
+		"objects":             nested("{a=", "1", "}"),
+		"calls":               nested("f(", "1", ")"),
+		"unclosed":            nested("[", "", ""),
+		"templates":           nested(`"${`, "1", `}"`),
+		"directives":          `"` + nested("%{if a}", "x", "%{endif}") + `"`,
+		"negations":           nested("!", "a", ""),
+		"conditionals":        nested("a?b:", "c", ""),
+		"sums":                nested("1+", "1", ""),
+		"lines of a for":      "{for a in b : a => " + nested("1+\n", "1", "") + "}",
+		"indexes":             nested("", "a", "[b]"),
+		"splats":              nested("", "a", "[*]"),
+		"for expressions":     nested("[for a,b in ", "x", ":a]"),
 		"a long heredoc":      "<<EOT\n" + strings.Repeat("line\n", 2*syntax.MaxTemplateParts) + "EOT\n",
 		"many interpolations": `"` + strings.Repeat("${a}", 2*syntax.MaxTemplateParts) + `"`,
 	} {
@@ -41,18 +41,17 @@ func TestSourcePastALimitIsRefusedAtItsLine(t *testing.T) {
 }
 
 func TestOtherSyntaxesHaveTheLimitsToo(t *testing.T) {
-	const deep = 120_000
 	for name, text := range map[string]string{
-		"blocks.tf":     nested("a {\n", "", "}\n", deep),
-		"lists.tf.json": `{"locals": {"a": ` + nested("[", "1", "]", deep) + "}}",
-		"maps.tf.json":  nested(`{"a":`, "1", "}", deep),
-		"text.tf.json":  `{"locals": {"a": "` + nested("${", "1", "}", deep) + `"}}`,
+		"blocks.tf":     nested("a {\n", "", "}\n"),
+		"lists.tf.json": `{"locals": {"a": ` + nested("[", "1", "]") + "}}",
+		"maps.tf.json":  nested(`{"a":`, "1", "}"),
+		"text.tf.json":  `{"locals": {"a": "` + nested("${", "1", "}") + `"}}`,
 	} {
 		if file := syntax.Parse(name, []byte(text)); file.Err == nil || !strings.Contains(file.Err.Detail, "reads at most") {
 			t.Errorf("%s: got %.200v", name, file.Err)
 		}
 	}
-	if _, err := syntax.ParseTemplate("deep.tpl", []byte(nested(`${"`, "1", `"}`, deep))); err == nil || !strings.Contains(err.Error(), "deep.tpl") {
+	if _, err := syntax.ParseTemplate("deep.tpl", []byte(nested(`${"`, "1", `"}`))); err == nil || !strings.Contains(err.Error(), "deep.tpl") {
 		t.Errorf("got %.200v", err)
 	}
 }

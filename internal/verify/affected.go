@@ -31,22 +31,26 @@ func (c *change) affected(pairs []*pair) map[*pair]bool {
 
 func (c *change) sides() []*side { return []*side{c.base, c.head} }
 
-// inputsOf gives what the two plans of a pair read, with the configurations of all that they depend on.
+// inputsOf gives what the two plans of a pair read.
 func (c *change) inputsOf(p *pair) *inputs {
+	all := c.base.inputsWithDependencies(p.base)
+	all.merge(c.head.inputsWithDependencies(p.head))
+	return all
+}
+
+// inputsWithDependencies adds to a unit's own inputs the configurations of all that it depends on.
+func (s *side) inputsWithDependencies(u *graph.Unit) *inputs {
 	all := newInputs()
-	for i, on := range c.sides() {
-		u := p.units()[i]
-		all.merge(on.inputsOf(u))
-		for _, dependency := range on.dependencies(u) {
-			all.merge(on.inputsOf(dependency).config)
-		}
-		for _, edge := range on.edgesOf(u) {
-			// The unit that it names may exist on the other side only.
-			all.paths[path.Join(edge.To, "terragrunt.hcl")] = true
-		}
-		if slices.ContainsFunc(u.Dependencies, func(d unit.Dependency) bool { return d.Dir == "" && !d.Disabled }) {
-			all.doubt = anyFile
-		}
+	all.merge(s.inputsOf(u))
+	for _, dependency := range s.dependencies(u) {
+		all.merge(s.inputsOf(dependency).config)
+	}
+	for _, edge := range s.edgesOf(u) {
+		// The unit that it names may exist on the other side only.
+		all.paths[path.Join(edge.To, "terragrunt.hcl")] = true
+	}
+	if slices.ContainsFunc(u.Dependencies, func(d unit.Dependency) bool { return d.Dir == "" && !d.Disabled }) {
+		all.doubt = anyFile
 	}
 	return all
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/memo"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/pinned"
 	"github.com/tfrewire/tfrewire/internal/scratch"
 	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
@@ -77,12 +78,24 @@ func readChange(ctx context.Context, options scratch.Options, base git.Base, dir
 		before.Path = name
 		c.paths, reverts, c.base.version.Files[name] = append(c.paths, name), append(reverts, before.Change), exported
 	}
-	c.base.graph = options.Graph.Reload(options.Graph.Tree.With(reverts))
-	return c, nil
+	c.base.graph, err = load(ctx, options, options.Checkout.Tree.With(reverts))
+	return c, err
+}
+
+// load evaluates the base, which may pin other refs than the work tree does.
+func load(ctx context.Context, options scratch.Options, files *tree.Tree) (*graph.Graph, error) {
+	if len(options.SourceMap) == 0 {
+		return options.Graph.ReloadWith(files, options.Graph.Options), nil
+	}
+	clones, err := pinned.Open(ctx, options.SourceMap)
+	if err != nil {
+		return nil, err
+	}
+	return clones.Load(ctx, files, options.Graph.Options)
 }
 
 // isState picks the files that both sides must share even where git does not ignore them.
-func isState(name string) bool { return strings.Contains(path.Base(name), ".tfstate") }
+func isState(name string) bool { return path.Ext(strings.TrimSuffix(name, ".backup")) == ".tfstate" }
 
 // isLeftByTools picks a lock file that nobody committed.
 func isLeftByTools(checkout *git.Checkout, name string) bool {

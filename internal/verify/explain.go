@@ -11,6 +11,12 @@ func (s secrets) explain(base, head planned, paths []string) []Attribute {
 	if base.action != head.action && (base.wholly() || head.wholly()) {
 		return nil
 	}
+	// An empty collection on one side says nothing that its elements on the other do not.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		empty := []string{"{}", "[]"}
+		return (slices.Contains(empty, base.after[path]) || slices.Contains(empty, head.after[path])) &&
+			slices.ContainsFunc(paths, func(other string) bool { return other != path && below(path, other) })
+	})
 	// A replacement makes every computed attribute unknown, which would bury the cause.
 	causes := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return base.isUnknown(path) || head.isUnknown(path) })
 	if len(causes) == 0 {

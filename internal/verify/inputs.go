@@ -105,11 +105,17 @@ func (s *side) inputsOf(u *graph.Unit) *inputs {
 		if u.Module != nil {
 			s.addCode(in, u.Module, map[string]bool{})
 		}
-		if len(u.ExtraArgs) > 0 || !u.Vars.Rest.IsNull() {
-			// An argument or a variable may name a file, such as -backend-config does.
+		if slices.ContainsFunc(u.ExtraArgs, mayNameFile) || !u.Vars.Rest.IsNull() {
 			in.doubt = max(in.doubt, anyData)
 		}
 		return in
+	})
+}
+
+// mayNameFile holds for arguments that could open more than var files, as -backend-config does.
+func mayNameFile(args unit.ExtraArgs) bool {
+	return !args.Env.IsNull() || slices.ContainsFunc(args.Arguments, func(word string) bool {
+		return !eval.KnownText(word) || strings.Contains(word, "backend-config")
 	})
 }
 

@@ -38,7 +38,7 @@ func (v *verifier) key(ctx context.Context, desk *scratch.Desk, p *pair) (string
 		return "", err
 	}
 	in := v.inputsOf(p)
-	parts := append(states, v.stamps.Get("run", v.runStamp), p.base.Dir, p.head.Dir)
+	parts := append([]string{v.stamps.Get("run", v.runStamp), p.base.Dir, p.head.Dir}, states...)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(in.paths)), v.reaching(in)) {
 		parts = append(parts, name, v.pathStamp(v.Checkout.Tree.Abs(name)))
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,9 +15,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/scratch"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tool"
-	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
 
@@ -88,8 +85,8 @@ func (v *verifier) plan(ctx context.Context, desk *scratch.Desk, on *side, u *gr
 	if err != nil {
 		return nil, err
 	}
-	real := desk.Real(string(text))
-	return parseDocument([]byte(real), len(real) != len(text))
+	original := desk.Real(string(text))
+	return parseDocument([]byte(original), len(original) != len(text))
 }
 
 // variables passes on --var and --var-file. Terraform refuses a -var that the module does not declare.
@@ -125,34 +122,4 @@ func workingDir(dir string) string {
 		return err
 	})
 	return found
-}
-
-// checkIsolated refuses a base that would read a changed file from the real checkout, by an absolute path, and so pass falsely.
-func (v *verifier) checkIsolated(desk *scratch.Desk, on *side, u *graph.Unit) error {
-	if on != v.base {
-		return nil
-	}
-	copied, err := tree.Open(desk.Root, tree.Status{})
-	if err != nil {
-		return err
-	}
-	loader := on.graph.UnitLoader(u.Dir)
-	loader.Tree, loader.Syntax = copied, &syntax.Cache{}
-	again := loader.Load(u.Own.File.Path)
-	named := append(again.Vars("", nil).Files, copied.Join(u.Dir, strings.TrimPrefix(again.Source.Text, "file://")))
-	for _, read := range again.Reads {
-		named = append(named, read.Path)
-	}
-	for _, include := range again.Own.Includes {
-		named = append(named, include.Config.File.Path)
-	}
-	for _, dependency := range again.Dependencies {
-		named = append(named, dependency.Dir)
-	}
-	for _, name := range named {
-		if real := v.Checkout.Tree.Join(".", copied.Abs(name)); tree.Outside(name) && !tree.Outside(real) && !v.Checkout.Tree.Ignored(real) {
-			return fmt.Errorf("the unit names %s by its absolute path, so the base would read the work tree's. Build the path from get_repo_root()", real)
-		}
-	}
-	return nil
 }

@@ -1,0 +1,170 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tfrewire/tfrewire/internal/git"
+	"github.com/tfrewire/tfrewire/internal/git/gittest"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/scratch"
+)
+
+func TestMain(m *testing.M) {
+	gittest.Isolate()
+	os.Exit(m.Run())
+}
+
+func unitFile(module, more string) string {
+	return fmt.Sprintf("include { path = find_in_parent_folders(\"root.hcl\") }\nterraform { source = \"${get_repo_root()}/modules//%s\" }\n%s\n", module, more)
+}
+
+const rootFile = `remote_state {
+  backend = "s3"
+  config  = { bucket = "b", key = path_relative_to_include() }
+}`
+
+// chosen lists the units that a change to the work tree affects, as "now", "was>now", "+now" or "-was".
+func chosen(t *testing.T, repo *gittest.Repo, shard Shard) string {
+	t.Helper()
+	checkout, err := git.Open(t.Context(), repo.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	v := &verifier{Options: Options{Shard: shard, Options: scratch.Options{Checkout: checkout, Graph: graph.Load(checkout.Tree, graph.Options{})}}}
+	if v.change, err = readChange(t.Context(), v.Options.Options, git.Base{Commit: "main"}, filepath.Join(t.TempDir(), "base")); err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, p := range v.choose(&Report{}) {
+		u := p.describe()
+		if u.MovedFrom != "" {
+			u.MovedFrom += ">"
+		}
+		names = append(names, map[Status]string{Added: "+", Removed: "-"}[u.Status]+u.MovedFrom+u.Unit)
+	}
+	return strings.ReplaceAll(strings.Join(names, " "), "live/", "")
+}
+
+var estate = gittest.Files{
+	".gitignore":                 "*.secret\n",
+	"live/root.hcl":              rootFile,
+	"live/sizes.yaml":            "size: 1",
+	"live/vpc/terragrunt.hcl":    unitFile("vpc", ""),
+	"live/app/terragrunt.hcl":    unitFile("app", `inputs = yamldecode(file("../sizes.yaml"))`),
+	"live/web/terragrunt.hcl":    unitFile("web", `dependency "vpc" { config_path = "../vpc" }`),
+	"live/dns/terragrunt.hcl":    unitFile("dns", `inputs = read_terragrunt_config("../optional.hcl", { inputs = {} }).inputs`),
+	"live/pinned/terragrunt.hcl": `terraform { source = "git::https://git.invalid/m.git//a?ref=v1" }`,
+	"modules/vpc/main.tf":        "",
+	"modules/app/main.tf":        `module "a" { source = "../shared/a" }`,
+	"modules/shared/a/main.tf":   `module "b" { source = "../b" }`,
+	"modules/shared/b/main.tf":   "",
+	"modules/web/main.tf":        "",
+	"modules/web/versions.tf":    "-> ../../common/versions.tf",
+	"modules/dns":                "-> dns-v1",
+	"modules/dns-v1/main.tf":     "",
+	"modules/dns-v2/main.tf":     "",
+	"common/versions.tf":         "",
+}
+
+func TestWhichUnitsAChangeAffects(t *testing.T) {
+	for name, c := range map[string]struct {
+		base, change gittest.Files
+		want         string
+	}{
+		"nothing":                       {},
+		"the same bytes written again":  {change: gittest.Files{"live/root.hcl": rootFile}},
+		"prose, the config and state":   {change: gittest.Files{"README.md": "x", ".tfrewire.hcl": "", "tfrewire.types.json": "{}", ".state/a.tfstate": "{}"}},
+		"an ignored file":               {change: gittest.Files{"live/app/a.secret": "x"}},
+		"a module that nothing runs":    {change: gittest.Files{"modules/dns-v2/main.tf": "#"}},
+		"an include":                    {change: gittest.Files{"live/root.hcl": rootFile + "\n"}, want: "app dns vpc web"},
+		"a nearer include":              {base: gittest.Files{"live/a/b/terragrunt.hcl": unitFile("vpc", "")}, change: gittest.Files{"live/a/root.hcl": rootFile}, want: "a/b"},
+		"a file that is read":           {change: gittest.Files{"live/sizes.yaml": "size: 2"}, want: "app"},
+		"a file that was absent":        {change: gittest.Files{"live/optional.hcl": "inputs = {}"}, want: "dns"},
+		"a new var file":                {change: gittest.Files{"live/app/a.auto.tfvars": "a = 1"}, want: "app"},
+		"a module two calls down":       {change: gittest.Files{"modules/shared/b/new.tf": ""}, want: "app"},
+		"a module's template":           {change: gittest.Files{"modules/shared/b/files/a.tpl": "x"}, want: "app"},
+		"a producer's module":           {change: gittest.Files{"modules/vpc/main.tf": "#"}, want: "vpc"},
+		"a producer's configuration":    {change: gittest.Files{"live/vpc/terragrunt.hcl": unitFile("vpc", "#")}, want: "vpc web"},
+		"the target of a linked file":   {change: gittest.Files{"common/versions.tf": "#"}, want: "web"},
+		"a file in a linked directory":  {change: gittest.Files{"modules/dns-v1/main.tf": "#"}, want: "dns"},
+		"a link that leads elsewhere":   {change: gittest.Files{"modules/dns": "-> dns-v2"}, want: "dns"},
+		"a pinned ref":                  {change: gittest.Files{"live/pinned/terragrunt.hcl": `terraform { source = "git::https://git.invalid/m.git//a?ref=v2" }`}, want: "pinned"},
+		"a file that no code names":     {change: gittest.Files{".terraform-version": "1.9.0"}, want: "app dns pinned vpc web"},
+		"data, for a module that reads": {base: gittest.Files{"modules/vpc/main.tf": `locals { a = file("${path.module}/../../live/sizes.yaml") }`}, change: gittest.Files{"live/sizes.yaml": "size: 2"}, want: "app vpc"},
+		"data, for a unit with scripts": {base: gittest.Files{"live/dns/terragrunt.hcl": unitFile("dns", `inputs = { a = run_cmd("x") }`)}, change: gittest.Files{"live/sizes.yaml": "size: 2"}, want: "app dns"},
+		"code, for an unknown source":   {base: gittest.Files{"live/dns/terragrunt.hcl": unitFile(`${get_env("M")}`, "")}, change: gittest.Files{"modules/dns-v2/main.tf": "#"}, want: "dns"},
+		"code, for a broken unit":       {base: gittest.Files{"live/dns/terragrunt.hcl": "{"}, change: gittest.Files{"modules/dns-v2/main.tf": "#"}, want: "dns"},
+		"a producer's backend": {
+			base:   gittest.Files{"live/vpc/terragrunt.hcl": `terraform { source = "../../modules/vpc" }`},
+			change: gittest.Files{"modules/vpc/main.tf": "terraform {\n backend \"local\" { path = \"/x\" }\n}"}, want: "vpc web",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			files := maps.Clone(estate)
+			maps.Copy(files, c.base)
+			repo := gittest.New(t, files)
+			repo.Write(c.change)
+			if got := chosen(t, repo, Shard{}); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestShardsDivideTheAffectedUnits(t *testing.T) {
+	repo := gittest.New(t, estate)
+	repo.Write(gittest.Files{".terraform-version": "1.9.0"})
+	for i, want := range []string{"app vpc", "dns web", "pinned"} {
+		if got := chosen(t, repo, Shard{i + 1, 3}); got != want {
+			t.Errorf("shard %d is %q, want %q", i+1, got, want)
+		}
+	}
+	for _, text := range []string{"0/2", "3/2", "1", "1/", "a/b", "1/0", "-1/2"} {
+		if _, ok := ParseShard(text); ok {
+			t.Errorf("%q passes for a shard", text)
+		}
+	}
+}
+
+func TestAMovedUnitIsPairedOnlyWhereThatIsClear(t *testing.T) {
+	vpc, other := unitFile("vpc", ""), unitFile("app", "")
+	pinnedTo := func(key string) string {
+		return unitFile("vpc", strings.Replace(rootFile, "path_relative_to_include()", key, 1))
+	}
+	for name, c := range map[string]struct {
+		before, after map[string]string
+		want          string
+	}{
+		"into a region, with twins": {map[string]string{"a/vpc": vpc, "b/vpc": vpc}, map[string]string{"a/eu/vpc": vpc, "b/eu/vpc": vpc}, "a/vpc>a/eu/vpc b/vpc>b/eu/vpc"},
+		"nested, with one name":     {map[string]string{"a/x": vpc, "a/iam/x": vpc}, map[string]string{"a/eu/x": vpc, "a/_global/iam/x": vpc}, "a/iam/x>a/_global/iam/x a/x>a/eu/x"},
+		"out of a region":           {map[string]string{"a/eu/vpc": vpc}, map[string]string{"a/vpc": other}, "a/eu/vpc>a/vpc"},
+		"by the pinned key":         {map[string]string{"a/x": vpc, "a/y": vpc}, map[string]string{"b/p": pinnedTo(`"a/y"`), "b/q": pinnedTo(`"a/x"`)}, "a/y>b/p a/x>b/q"},
+		"by name and module":        {map[string]string{"a/x": vpc, "a/y": vpc}, map[string]string{"b/x": vpc + "#", "b/y": vpc + "#"}, "a/x>b/x a/y>b/y"},
+		"renamed":                   {map[string]string{"a/x": vpc}, map[string]string{"a/y": vpc}, "a/x>a/y"},
+		"split in two":              {map[string]string{"a/x": vpc}, map[string]string{"a/eu/x": vpc, "a/us/x": vpc}, "+a/eu/x +a/us/x -a/x"},
+		"unrelated":                 {map[string]string{"a/x": vpc}, map[string]string{"a/y": other}, "-a/x +a/y"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			placed := func(units map[string]string) gittest.Files {
+				files := gittest.Files{"live/root.hcl": rootFile, "modules/vpc/main.tf": "", "modules/app/main.tf": ""}
+				for dir, text := range units {
+					files["live/"+dir+"/terragrunt.hcl"] = text
+				}
+				return files
+			}
+			repo := gittest.New(t, placed(c.before))
+			repo.Git("rm", "-qr", "live")
+			repo.Write(placed(c.after))
+			if got := chosen(t, repo, Shard{}); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}

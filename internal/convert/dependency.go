@@ -46,9 +46,9 @@ func (w *wiring) dependencyOn(producer *graph.Unit, wanted string) *dependency {
 	return added
 }
 
-// namesake reports whether the unit will also read another producer whose directory has the same name.
+// namesake reports whether a producer's directory has the name of the unit itself, or of another that it reads.
 func (w *wiring) namesake(producer *graph.Unit) bool {
-	return slices.ContainsFunc(w.leaves(), func(leaf delivery) bool {
+	return path.Base(w.unit.Dir) == path.Base(producer.Dir) || slices.ContainsFunc(w.leaves(), func(leaf delivery) bool {
 		other := leaf.lookup.Producer
 		return other != producer && path.Base(other.Dir) == path.Base(producer.Dir)
 	})

@@ -162,3 +162,26 @@ func Strings(texts ...string) cty.Value {
 	}
 	return cty.ListVal(values)
 }
+
+// Export turns symbols into cty's own unknowns, for code that does not know this package.
+func Export(value cty.Value) cty.Value {
+	switch {
+	case Known(value):
+		return value
+	case opaque(value):
+		return cty.DynamicVal
+	case value.Type() == cty.String:
+		return cty.UnknownVal(cty.String)
+	case IsMapping(value):
+		fields := value.AsValueMap()
+		for name, field := range fields {
+			fields[name] = Export(field)
+		}
+		return cty.ObjectVal(fields)
+	}
+	elements := value.AsValueSlice()
+	for i, element := range elements {
+		elements[i] = Export(element)
+	}
+	return cty.TupleVal(elements)
+}

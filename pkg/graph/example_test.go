@@ -1,0 +1,32 @@
+package graph_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tfrewire/tfrewire/internal/fixture"
+	"github.com/tfrewire/tfrewire/pkg/graph"
+)
+
+func ExampleLoad() {
+	dir, remove := fixture.Demo()
+	defer remove()
+
+	g, err := graph.Load(context.Background(), dir, graph.Options{})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(len(g.Units()), "units")
+	for _, lookup := range g.Lookups() {
+		if lookup.Unit == "environments/stage/api" {
+			fmt.Printf("%s <- %q\n", lookup.Address, lookup.Producer)
+		}
+	}
+	// Output:
+	// 13 units
+	// data.terraform_remote_state.dns <- ""
+	// data.terraform_remote_state.role <- "environments/stage/iam/api"
+	// data.terraform_remote_state.vpc <- "environments/stage/vpc"
+	// module.uploads.data.terraform_remote_state.kms <- "environments/stage/kms"
+}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/shape"
@@ -46,6 +47,8 @@ type Analysis struct {
 	files   *editor
 	// edited says that files holds a tree other than the graph's.
 	edited bool
+	// notes is what the edits so far have to say.
+	notes diag.List
 }
 
 type reachKey struct {

@@ -30,11 +30,8 @@ func (a *Analysis) siteProblem(s *site) *graph.Problem {
 }
 
 func (a *Analysis) memberProblem(s *site, m *member) *graph.Problem {
-	first, declaration := s.members[0].block, m.block.Decls[0]
-	if !slices.Contains(declaration.File.Body.Blocks, declaration.Block) {
-		return graph.Problemf(graph.UnsupportedUse, "The block is scoped to a check block, where a failure is only a warning. Move it to the top level, or keep it.")
-	}
-	if problem := a.filesProblem(m); problem != nil || !s.used() {
+	first := s.members[0].block
+	if problem := cmp.Or(blockProblem(m), a.filesProblem(m)); problem != nil || !s.used() {
 		return problem
 	}
 	if m.block.Repetition().Repeat != first.Repetition().Repeat || m.block.Source("defaults") != first.Source("defaults") {
@@ -42,6 +39,18 @@ func (a *Analysis) memberProblem(s *site, m *member) *graph.Problem {
 			position(first.Range()), position(m.block.Range()))
 	}
 	return cmp.Or(defaultsProblem(m), a.cannotWrite(a.variablesFile(m.module.Dir)))
+}
+
+// blockProblem finds what a block does besides reading a state.
+func blockProblem(m *member) *graph.Problem {
+	declaration := m.block.Decls[0]
+	if !slices.Contains(declaration.File.Body.Blocks, declaration.Block) {
+		return graph.Problemf(graph.UnsupportedUse, "The block is scoped to a check block, where a failure is only a warning. Move it to the top level, or keep it.")
+	}
+	if len(syntax.Blocks(declaration.Block.Body, "lifecycle")) > 0 {
+		return graph.Problemf(graph.UnsupportedUse, "The block has a lifecycle condition, which would go with it. Move the condition to a resource or an output.")
+	}
+	return nil
 }
 
 func (a *Analysis) filesProblem(m *member) *graph.Problem {

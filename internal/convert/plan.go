@@ -162,7 +162,7 @@ func (r *Result) contract(a *Analysis) error {
 		}
 	}
 	return r.step(a, ContractTitle+term.Count(len(finished), "remote state block"),
-		"Nothing reads these blocks any more. Their modules take the variables\ndirectly, and require them.", a.leftovers(finished))
+		"Nothing reads these blocks any more. Their modules take the variables\ndirectly, and require them.", append(a.notes, a.leftovers(finished)...))
 }
 
 func (r *Result) forwardAll(s *selection) error {

@@ -29,7 +29,7 @@ func (a *Analysis) isFinished(s *site) bool {
 			return r.Keep != nil || unreadable(r) != nil || a.reachInScope(r) && a.repointProblem(r) != nil
 		})
 	return needless && !slices.ContainsFunc(s.members, func(m *member) bool {
-		return m.module.Broken != nil || legacy(m) != nil || declares(m.block.Decls[0].File.Body, s.name) == nil || a.filesProblem(m) != nil
+		return m.module.Broken != nil || legacy(m) != nil || blockProblem(m) != nil || a.filesProblem(m) != nil
 	})
 }
 

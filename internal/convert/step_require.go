@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/bridge"
+	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
@@ -55,7 +56,9 @@ func (a *Analysis) require(v variable, seen map[variable]bool) {
 		return
 	}
 	seen[v] = true
-	if !slices.ContainsFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }) {
+	if i := slices.IndexFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }); i >= 0 {
+		a.noteOptional(v, a.runners[v.dir][i])
+	} else {
 		a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) {
 			if fallback, ok := block.Body.Attributes["default"]; ok && syntax.IsNull(fallback.Expr) {
 				doc.Remove(fallback.SrcRange)
@@ -70,6 +73,15 @@ func (a *Analysis) require(v variable, seen map[variable]bool) {
 		})
 		a.require(from, seen)
 	})
+}
+
+// noteOptional warns of a variable that a unit leaves null because the call that needs it has no instances there.
+func (a *Analysis) noteOptional(v variable, u *graph.Unit) {
+	if declared := a.variants[v.dir][0].Variables[v.name]; declared != nil && len(u.Module.Calls) > 0 {
+		a.notes = append(a.notes, diag.Warnf("optional-variable", "A variable stays optional",
+			"%s does not reach the lookup, and leaves var.%s null. If it switches that part of the module on, give it the dependency and the input too.",
+			u.Dir, v.name).With(diag.Note).In(declared.Range().Filename, 0))
+	}
 }
 
 // eachFeeder visits the calls that pass a generated variable of their own module to v.

@@ -60,7 +60,9 @@ func TestOffline(t *testing.T) {
 	}
 }
 
-func isHCL(name string) bool { return slices.Contains([]string{".tf", ".tofu", ".hcl"}, path.Ext(name)) }
+func isHCL(name string) bool {
+	return slices.Contains([]string{".tf", ".tofu", ".hcl"}, path.Ext(name))
+}
 
 // staysWellFormed gives a test that no file has become unparsable or unformatted since now.
 func staysWellFormed(r *runner) func() error {

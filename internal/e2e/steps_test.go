@@ -45,7 +45,9 @@ func (r *runner) scan() ([]scannedRow, error) {
 	return report.Lookups, err
 }
 
-func (r *runner) kept(reason string) error { return r.row(" kept " + regexp.QuoteMeta(reason) + `( |$)`) }
+func (r *runner) kept(reason string) error {
+	return r.row(" kept " + regexp.QuoteMeta(reason) + `( |$)`)
+}
 
 func (r *runner) row(pattern string) error {
 	rows, err := r.scan()

@@ -30,6 +30,7 @@ func (d Doubt) MayUse(dir string) bool {
 
 var (
 	sourceLine = regexp.MustCompile(`\bsource"?\s*[=:].*`)
+	mainBranch = regexp.MustCompile(`\bref=(main|master|develop|trunk|HEAD)(&|$)`)
 	pathWord   = regexp.MustCompile(`[^/"?\s{}]+`)
 )
 
@@ -68,9 +69,9 @@ func (g *Graph) report() {
 		if u.Module != nil && u.Module.Broken != nil {
 			add(u.Dir, *u.Module.Broken)
 		}
-		if u.Role == Terragrunt && slices.ContainsFunc(u.Reaches, readsRelativeState) && u.Source.Text != "" {
+		if u.Role == Terragrunt && slices.ContainsFunc(u.Reaches, readsRelativeState) {
 			add(u.Dir, diag.Warnf("relative-state", "A local state path is relative",
-				"Terraform runs in .terragrunt-cache, but the path was resolved from %s, as its author presumably meant.", u.Dir).In(u.Own.File.Path, 0))
+				"Terraform runs in .terragrunt-cache, for every unit since Terragrunt 1.0. The path was resolved from %s, as its author presumably meant.", u.Dir).In(u.Own.File.Path, 0))
 		}
 	}
 	g.Diagnostics = g.Diagnostics.Sorted()
@@ -104,15 +105,16 @@ func (g *Graph) doubtUnit(u *Unit) diag.List {
 	if !u.Inspected() {
 		problems = append(problems, unread)
 	}
-	// A remote source with no ref may be this very repository's main branch.
-	floating := !u.Inspected() && !module.IsLocalSource(source) && !strings.Contains(source, "ref=") && !strings.HasPrefix(source, "tfr:")
+	// A remote source that follows a main branch may be this very repository's.
+	address, query, _ := strings.Cut(source, "?")
+	floating := !u.Inspected() && !module.IsLocalSource(source) && !strings.HasPrefix(source, "tfr:") && (!strings.Contains(query, "ref=") || mainBranch.MatchString(query))
 	switch {
 	case u.Broken != nil:
 		g.Doubts = append(g.Doubts, u.sourceDoubt(*u.Broken))
 	case !eval.KnownText(source) && !strings.Contains(source, "ref="):
 		g.Doubts = append(g.Doubts, u.sourceDoubt(unread))
 	case floating:
-		_, subdir, _ := strings.Cut(strings.Replace(source, "://", ":", 1), "//")
+		_, subdir, _ := strings.Cut(strings.Replace(address, "://", ":", 1), "//")
 		g.Doubts = append(g.Doubts, Doubt{Problem: unread, dirs: []string{path.Clean(subdir)}})
 	}
 	return problems

@@ -54,7 +54,7 @@ func (g *Graph) reach(u *Unit, in *module.Instance, block *module.Item) *Reach {
 	})
 	r := &Reach{Unit: u, Instance: in, Block: block, Bridge: facts.bridge, Used: facts.used || !u.Inspected()}
 	r.Keep = g.Options.Config.KeepFor(r.Site(), u.Dir)
-	r.Converted = r.Bridge != nil && slices.ContainsFunc(r.Bridge.Gate, in.Fed)
+	r.Converted = r.Bridge != nil && slices.ContainsFunc(r.Bridge.Gate, in.Fed) && !g.fedFromOutside(u)
 	instances, err := in.Expand(r.Repetition())
 	if err != nil {
 		r.Problem = Problemf(Limit, "The block cannot be expanded: %v. Split it, or keep it.", err)
@@ -63,6 +63,23 @@ func (g *Graph) reach(u *Unit, in *module.Instance, block *module.Item) *Reach {
 		r.Lookups = append(r.Lookups, g.locate(r, each))
 	}
 	return r
+}
+
+// fedFromOutside reports whether this run's own environment or flags set a bridge's variable. That converts
+// nothing, since the next run may lack them.
+func (g *Graph) fedFromOutside(u *Unit) bool {
+	for name, assignment := range u.Vars.Set {
+		_, ambient := g.Options.Env[assignment.Source]
+		flagged := slices.ContainsFunc(g.Options.VarFlags, func(flag string) bool {
+			return strings.HasPrefix(flag, "-var="+name+"=") || flag == "-var-file="+g.Tree.Abs(assignment.Source)
+		})
+		if (ambient || flagged) && u.Inspected() {
+			if variable := u.Module.Variables[name]; variable != nil && variable.Attr("default") != nil && bridge.Described(variable.Decls[0].Block) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (g *Graph) locate(r *Reach, each module.Each) *Lookup {

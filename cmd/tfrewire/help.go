@@ -32,12 +32,16 @@ The exit code is 0 when done, 1 on an error or a refusal (nothing was changed), 
 needs a person.`
 
 func printVersion(out io.Writer) error {
+	_, err := fmt.Fprintln(out, program, programVersion())
+	return err
+}
+
+func programVersion() string {
 	built := ""
 	if info, ok := debug.ReadBuildInfo(); ok {
 		built = info.Main.Version
 	}
-	_, err := fmt.Fprintln(out, program, cmp.Or(version, built, "(devel)"))
-	return err
+	return cmp.Or(version, built, "(devel)")
 }
 
 // row is one line of a table of commands or flags.

@@ -75,3 +75,8 @@ func (p place) exclude(names []string) error {
 	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
 }
+
+// WouldIgnore gives those of the paths that git ignores, whether or not they exist.
+func (c *Checkout) WouldIgnore(ctx context.Context, names []string) []string {
+	return c.place.ignoredNow(ctx, names)
+}

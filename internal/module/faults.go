@@ -14,6 +14,8 @@ import (
 type Fault struct {
 	What  string
 	Where hcl.Range
+	// Missing marks a required argument that a call leaves out.
+	Missing bool
 }
 
 // DanglingReferences finds the references to variables, locals and lookups that are not declared.
@@ -33,7 +35,7 @@ func (m *Module) DanglingReferences() []Fault {
 			default:
 				continue
 			}
-			faults = append(faults, Fault{name + " is not declared", ref.Expr.SrcRange})
+			faults = append(faults, Fault{What: name + " is not declared", Where: ref.Expr.SrcRange})
 		}
 	}
 	return faults
@@ -54,12 +56,12 @@ func (m *Module) CallFaults(loader *Loader) []Fault {
 		variables := loader.Load(call.Dir).Variables
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
 			if variables[name].Attr("default") == nil && call.Attr(name) == nil {
-				faults = append(faults, Fault{fmt.Sprintf("module.%s lacks the required argument %s", call.Name, name), call.Range()})
+				faults = append(faults, Fault{What: fmt.Sprintf("module.%s lacks the required argument %s", call.Name, name), Where: call.Range(), Missing: true})
 			}
 		}
 		for _, attr := range syntax.Attributes(call.Decls[0].Block.Body) {
 			if variables[attr.Name] == nil && !IsMetaArgument(attr.Name) {
-				faults = append(faults, Fault{fmt.Sprintf("module.%s has no variable %s", call.Name, attr.Name), attr.SrcRange})
+				faults = append(faults, Fault{What: fmt.Sprintf("module.%s has no variable %s", call.Name, attr.Name), Where: attr.SrcRange})
 			}
 		}
 	}

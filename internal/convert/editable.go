@@ -47,6 +47,9 @@ func blockProblem(m *member) *graph.Problem {
 	if !slices.Contains(declaration.File.Body.Blocks, declaration.Block) {
 		return graph.Problemf(graph.UnsupportedUse, "The block is scoped to a check block, where a failure is only a warning. Move it to the top level, or keep it.")
 	}
+	if i := slices.IndexFunc(m.uses, func(use module.Use) bool { return inCapturingBlock(use.Ref) }); i >= 0 {
+		return graph.Problemf(graph.UnsupportedUse, "The dynamic block around %s calls its iterator var or local, which would hide the new variable. Rename the iterator.", position(m.uses[i].Expr.SrcRange))
+	}
 	if len(syntax.Blocks(declaration.Block.Body, "lifecycle")) > 0 {
 		return graph.Problemf(graph.UnsupportedUse, "The block has a lifecycle condition, which would go with it. Move the condition to a resource or an output.")
 	}

@@ -100,7 +100,7 @@ func (a *Analysis) cannotEdit(file *module.File) *graph.Problem {
 		return problem
 	}
 	if doc := a.files.open(file); doc == nil || doc.Err != nil {
-		return graph.Problemf(graph.GeneratedCode, "The generate block %q in %s computes its code. Write its contents as one heredoc or one file.", file.Label, file.Host)
+		return graph.Problemf(graph.GeneratedCode, "The generate block %q in %s computes its code, or has it in a quoted string. Write its contents as one heredoc or one file.", file.Label, file.Host)
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/graph"
@@ -61,24 +63,35 @@ type forwarder struct {
 	notes diag.List
 }
 
+// forwarded is what a re-exported output takes from the original.
+type forwarded struct {
+	description string
+	sensitive   bool
+}
+
+func (a *Analysis) forwarded(m *module.Module, name string) forwarded {
+	description, _ := syntax.Literal(m.Outputs[name].Expr("description"))
+	return forwarded{description, sensitivity{a.graph, map[hclsyntax.Expression]bool{}}.output(m, name)}
+}
+
 func (f *forwarder) canAddOutput(site graph.CallSite) bool {
 	dir := site.Module.Dir
 	return !graph.Pinned(dir) && site.Module.Broken == nil && site.Call.Decls[0].File.Origin == module.Own && f.cannotWrite(f.fileFor(dir, "output")) == nil
 }
 
-// add exports, as name, the output inner of a call. original is where that was first declared.
-func (f *forwarder) add(site graph.CallSite, name, inner string, original *module.Item) {
+// add exports, as name, the output inner of a call.
+func (f *forwarder) add(site graph.CallSite, name, inner string, original forwarded) {
 	dir := site.Module.Dir
 	if f.added[variable{dir, name}] {
 		return
 	}
 	f.added[variable{dir, name}] = true
 	text := "output " + edit.Quote(name) + " {\n"
-	if description, ok := syntax.Literal(original.Expr("description")); ok {
-		text += "description = " + edit.Quote(description) + "\n"
+	if original.description != "" {
+		text += "description = " + edit.Quote(original.description) + "\n"
 	}
 	text += "value = " + exportOf(site.Call, inner) + "\n"
-	if original.Attr("sensitive") != nil && original.Source("sensitive") != "false" {
+	if original.sensitive {
 		text += "sensitive = true\n"
 	}
 	f.files.inModule(dir, f.fileFor(dir, "output")).Append(text + "}")
@@ -114,7 +127,7 @@ func (a *Analysis) forwardNeeded() diag.List {
 					continue
 				}
 				for _, site := range route {
-					f.add(site, name, name, a.graph.Loader.Load(route[len(route)-1].Call.Dir).Outputs[name])
+					f.add(site, name, name, a.forwarded(a.graph.Loader.Load(route[len(route)-1].Call.Dir), name))
 				}
 			}
 		}
@@ -126,8 +139,8 @@ func (a *Analysis) forwardNeeded() diag.List {
 func (a *Analysis) forwardAll(dirs []string) diag.List {
 	f := &forwarder{Analysis: a, added: map[variable]bool{}}
 	raised := map[variable]bool{}
-	var raise func(dir, name string, original *module.Item, depth int)
-	raise = func(dir, name string, original *module.Item, depth int) {
+	var raise func(dir, name string, original forwarded, depth int)
+	raise = func(dir, name string, original forwarded, depth int) {
 		if raised[variable{dir, name}] || depth > module.MaxCallDepth {
 			return
 		}
@@ -141,14 +154,14 @@ func (a *Analysis) forwardAll(dirs []string) diag.List {
 	for _, dir := range dirs {
 		outputs := a.variants[dir][0].Outputs
 		for _, name := range slices.Sorted(maps.Keys(outputs)) {
-			raise(dir, name, outputs[name], 0)
+			raise(dir, name, a.forwarded(a.variants[dir][0], name), 0)
 		}
 	}
 	return f.notes
 }
 
 // export gives the name under which a module exports an output of its call, adding one if there is none.
-func (f *forwarder) export(site graph.CallSite, inner string, original *module.Item) string {
+func (f *forwarder) export(site graph.CallSite, inner string, original forwarded) string {
 	outputs := site.Module.Outputs
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		if outputs[name].Source("value") == exportOf(site.Call, inner) {

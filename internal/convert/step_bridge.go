@@ -39,6 +39,7 @@ func (s *selection) writeBridge(site *site) {
 		}
 		for _, ref := range doc.RefsTo("data", module.RemoteState, site.name) {
 			if ref.Attribute().Name != "depends_on" {
+				uncapture(doc.Doc, ref)
 				parsed := parseRef(ref, site.form.Repeat)
 				parsed.rewrite(doc.Doc, site.form.Level, site.slotFor(parsed.output).Local)
 			}

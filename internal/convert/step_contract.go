@@ -8,11 +8,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/edit"
-	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
-	"github.com/tfrewire/tfrewire/internal/unit"
 )
 
 // finished lists the sites whose blocks nothing needs: every unit has left the bridge, or nothing reads them.
@@ -48,6 +46,7 @@ func (a *Analysis) contract(sites []*site) error {
 		func() { a.inlineLocals(sites, inlined) },
 		func() { a.settleVariables(sites) },
 		func() { a.removeEmptyGenerates(sites) },
+		func() { a.removeEmptyShared(sites) },
 	} {
 		phase()
 		if err := a.files.Flush(); err != nil {
@@ -75,16 +74,15 @@ func (a *Analysis) eachDoc(sites []*site, visit func(*site, siteDoc)) {
 	for _, s := range sites {
 		for _, doc := range a.files.docs(s) {
 			// A file that is linked to, or is a module's last, must stay even when it is empty.
-			doc.DropIfEmpty = doc.file.Origin != module.Generated && !a.linked[doc.Path] && a.hasOtherFile(doc.file)
+			doc.DropIfEmpty = doc.file.Origin != module.Generated && !a.linked[doc.Path] && (doc.file.Origin == module.Overlaid || a.hasOtherFile(doc.Path))
 			visit(s, doc)
 		}
 	}
 }
 
-func (a *Analysis) hasOtherFile(file *module.File) bool {
-	dir := path.Dir(file.Path)
-	return file.Origin == module.Overlaid || slices.ContainsFunc(a.files.Tree().List(dir), func(entry tree.Entry) bool {
-		return module.IsCode(entry.Name) && entry.Name != file.Name
+func (a *Analysis) hasOtherFile(name string) bool {
+	return slices.ContainsFunc(a.files.Tree().List(path.Dir(name)), func(entry tree.Entry) bool {
+		return module.IsCode(entry.Name) && entry.Name != path.Base(name)
 	})
 }
 
@@ -143,28 +141,9 @@ func (a *Analysis) inlineLocals(sites []*site, inlined map[*slot]bool) {
 		for _, read := range s.slots {
 			for _, ref := range doc.RefsTo("local", read.Local) {
 				if inlined[read] {
+					uncapture(doc.Doc, ref)
 					doc.Replace(ref.Head(2), "var."+read.Variable)
 				}
-			}
-		}
-	})
-}
-
-// removeEmptyGenerates drops a generate block that has nothing left to write, unless it hides another or a file.
-func (a *Analysis) removeEmptyGenerates(sites []*site) {
-	a.eachDoc(sites, func(s *site, doc siteDoc) {
-		file := doc.file
-		hides := slices.ContainsFunc(s.reaches, func(r *reach) bool {
-			if r.Unit.Role != graph.Terragrunt {
-				return false
-			}
-			declarations := slices.DeleteFunc(r.Unit.Own.Layers(), func(layer *unit.Config) bool { return len(syntax.Blocks(layer.File.Body, "generate", file.Label)) == 0 })
-			return len(declarations) > 1 || a.graph.Tree.Lstat(path.Join(r.Unit.ModuleDir(), file.Name)) != tree.Missing
-		})
-		if file.Origin == module.Generated && doc.Blank() && !hides && a.cannotWrite(file.Host) == nil {
-			host := a.files.File(file.Host)
-			for _, block := range syntax.Blocks(host.Body, "generate", file.Label) {
-				host.Remove(block.Range())
 			}
 		}
 	})

@@ -24,7 +24,7 @@ func (a *Analysis) settleVariables(sites []*site) {
 		for _, dir := range s.homes() {
 			for _, read := range s.slots {
 				if v := (variable{dir, read.Variable}); a.stillRead(s, read, dir) {
-					a.require(v, seen)
+					a.require(v, seen, a.allowsOptional(s))
 				} else {
 					a.dropVariable(v, seen)
 				}
@@ -43,36 +43,47 @@ func (a *Analysis) stillRead(s *site, read *slot, dir string) bool {
 func (a *Analysis) editVariable(v variable, visit func(*edit.Doc, *hclsyntax.Block)) {
 	if declared := a.variants[v.dir][0].Variables[v.name]; declared != nil && a.cannotEdit(declared.Decls[0].File) == nil {
 		doc := a.files.open(declared.Decls[0].File)
-		doc.DropIfEmpty = !a.linked[doc.Path] && a.hasOtherFile(declared.Decls[0].File)
+		doc.DropIfEmpty = !a.linked[doc.Path] && a.hasOtherFile(doc.Path)
 		for _, block := range syntax.Blocks(doc.Body, "variable", v.name) {
 			visit(doc, block)
 		}
 	}
 }
 
-// require drops a variable's default, if every unit and call gives it a value.
-func (a *Analysis) require(v variable, seen map[variable]bool) {
-	if seen[v] || slices.ContainsFunc(a.graph.Callers[v.dir], func(site graph.CallSite) bool { return site.Call.Attr(v.name) == nil }) {
-		return
+// require drops a variable's default, if every unit and call gives it a value. It reports whether null can
+// still come down from above. A variable that is read then refuses it, where refuse allows.
+func (a *Analysis) require(v variable, seen map[variable]bool, refuse bool) bool {
+	if nullable, done := seen[v]; done {
+		return nullable
 	}
-	seen[v] = true
-	if i := slices.IndexFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }); i >= 0 {
-		a.noteOptional(v, a.runners[v.dir][i])
-	} else {
-		a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) {
-			if fallback, ok := block.Body.Attributes["default"]; ok && syntax.IsNull(fallback.Expr) {
-				doc.Remove(fallback.SrcRange)
-			}
-		})
+	if seen[v] = slices.ContainsFunc(a.graph.Callers[v.dir], func(site graph.CallSite) bool { return site.Call.Attr(v.name) == nil }); seen[v] {
+		return true
 	}
+	nullable := false
 	a.eachFeeder(v, func(site graph.CallSite, from variable) {
 		a.eachCallBlock(site.Module.Dir, site.Call, func(doc *edit.Doc, block *hclsyntax.Block) {
 			if attr, ok := block.Body.Attributes[v.name]; ok && withoutTry(attr.Expr) != nil {
 				doc.Replace(attr.Expr.Range(), doc.Text(withoutTry(attr.Expr).Range()))
 			}
 		})
-		a.require(from, seen)
+		nullable = a.require(from, seen, false) || nullable
 	})
+	if i := slices.IndexFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }); i >= 0 {
+		a.noteOptional(v, a.runners[v.dir][i])
+		seen[v] = true
+		return true
+	}
+	a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) {
+		switch fallback, ok := block.Body.Attributes["default"]; {
+		case !ok || !syntax.IsNull(fallback.Expr):
+		case nullable && refuse && block.Body.Attributes["nullable"] == nil:
+			doc.Replace(fallback.SrcRange, "nullable = false")
+		default:
+			doc.Remove(fallback.SrcRange)
+		}
+	})
+	seen[v] = nullable
+	return nullable
 }
 
 // noteOptional warns of a variable that a unit leaves null because the call that needs it has no instances there.
@@ -106,8 +117,8 @@ func (a *Analysis) dropVariable(v variable, seen map[variable]bool) {
 		})
 	})
 	passed := slices.ContainsFunc(a.graph.Callers[v.dir], func(site graph.CallSite) bool { return site.Call.Attr(v.name) != nil })
-	if !seen[v] && !used && !passed {
-		seen[v] = true
+	if _, done := seen[v]; !done && !used && !passed {
+		seen[v] = false
 		a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) { doc.Remove(block.Range()) })
 	}
 }

@@ -67,10 +67,12 @@ func (u *unreached) addMember(m *member) {
 	site, line := graph.SiteOf(m.module, m.block), m.block.Range().Start.Line
 	plain := slices.IndexFunc(m.site.reaches, func(r *reach) bool { return r.member == m && r.Unit.Role == graph.Plain && !r.Converted })
 	problem := graph.Problemf(graph.NoUnit, "No Terragrunt unit reaches this block, so there is nowhere to put a dependency. Add a unit that runs the module, or remove the module if it is dead.")
+	// A file that units reach through links is listed with them.
+	reached := u.listed[site] || u.linked[site.File] && slices.ContainsFunc(m.site.reaches, func(r *reach) bool { return r.Unit.Role == graph.Terragrunt })
 	switch {
-	case u.listed[site] && (plain < 0 || !m.used), m.block.Decls[0].File.Origin == module.Own && u.generators[site.File]:
+	case reached && (plain < 0 || !m.used), m.block.Decls[0].File.Origin == module.Own && u.generators[site.File]:
 		return
-	case u.listed[site]:
+	case reached:
 		problem = graph.Problemf(graph.PlainRoot, "%s reaches this block too, and Terragrunt does not run it, so the block stays for it. Add a terragrunt.hcl there, or keep the lookup.", m.site.reaches[plain].Unit.Dir)
 	case legacy(m) != nil:
 		problem = &legacyProblem

@@ -49,7 +49,9 @@ func (d *Doc) Templated(where hcl.Range) bool {
 }
 
 // Blank reports whether the code holds nothing at all.
-func (d *Doc) Blank() bool { return isBlank(d.host()[d.start:d.end]) }
+func (d *Doc) Blank() bool {
+	return isBlank(bytes.TrimPrefix(d.host()[d.start:d.end], []byte(syntax.BOM)))
+}
 
 // Replace puts text in place of a range. Further lines of the text take the margin of the range's line.
 func (d *Doc) Replace(where hcl.Range, text string) { d.splice(where.Start.Byte, where.End.Byte, text) }

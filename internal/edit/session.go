@@ -20,12 +20,13 @@ type Session struct {
 	syntax        *syntax.Cache
 	open          map[string]*Doc
 	touched       map[string]bool
+	deleted       map[string]bool
 	tidied        memo.Map[string, string]
 }
 
 // NewSession starts editing a tree.
 func NewSession(files *tree.Tree, cache *syntax.Cache) *Session {
-	return &Session{base: files, current: files, syntax: cache, open: map[string]*Doc{}, touched: map[string]bool{}}
+	return &Session{base: files, current: files, syntax: cache, open: map[string]*Doc{}, touched: map[string]bool{}, deleted: map[string]bool{}}
 }
 
 // Tree is the tree as of the last Flush.
@@ -68,6 +69,13 @@ func (s *Session) Template(path string, span hcl.Range) *Doc {
 	return inner
 }
 
+// Delete removes files or links at the next Flush.
+func (s *Session) Delete(paths ...string) {
+	for _, path := range paths {
+		s.deleted[path] = true
+	}
+}
+
 // Flush applies the edits so far. Docs must be opened again afterwards.
 func (s *Session) Flush() error {
 	type outcome struct {
@@ -90,7 +98,10 @@ func (s *Session) Flush() error {
 		}
 		changes, s.touched[done.change.Path] = append(changes, done.change), true
 	}
-	s.current, s.open = s.current.With(changes), map[string]*Doc{}
+	for _, path := range slices.Sorted(maps.Keys(s.deleted)) {
+		changes, s.touched[path] = append(changes, tree.Change{Path: path, Delete: true}), true
+	}
+	s.current, s.open, s.deleted = s.current.With(changes), map[string]*Doc{}, map[string]bool{}
 	// Whatever comes next parses these, and would do it one at a time.
 	parallel.Each(changes, func(change tree.Change) { s.syntax.Read(s.current, change.Path) })
 	return nil

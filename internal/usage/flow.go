@@ -180,6 +180,7 @@ type place struct {
 
 // guards reports whether a try or can catches the expression's failure, and whether it may go unevaluated.
 func (p place) guards() (asks, conditional bool) {
+	conditional = p.overridden()
 	var child hclsyntax.Node = p.expr
 	for _, parent := range slices.Backward(p.parents) {
 		switch parent := parent.(type) {
@@ -197,6 +198,17 @@ func (p place) guards() (asks, conditional bool) {
 		child = parent
 	}
 	return asks, conditional
+}
+
+// overridden reports whether an override file replaces the attribute that holds the expression.
+func (p place) overridden() bool {
+	block, inBlock := p.parents[0].(*hclsyntax.Block)
+	attr, direct := p.parents[min(1, len(p.parents)-1)].(*hclsyntax.Attribute)
+	return inBlock && direct && slices.ContainsFunc(p.module.Files, func(file *module.File) bool {
+		return file.Override() && slices.ContainsFunc(syntax.Blocks(file.Body, block.Type, block.Labels...), func(other *hclsyntax.Block) bool {
+			return other != block && other.Body.Attributes[attr.Name] != nil
+		})
+	})
 }
 
 // mayBeSkipped reports whether a plan could leave a part of a block unevaluated.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -48,7 +49,7 @@ func pullTypes(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	changes, err := result.Plan(repo.Checkout.Tree, !c.Bool(flagNoCommit))
+	changes, err := result.Plan(repo.Checkout.Tree)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func readTypes(c *cli.Context) (*repository, *pull.Result, error) {
 		return nil, nil, err
 	}
 	// A refusal should come before the long part, not after it.
-	if err := repo.Checkout.RequireClean(); err != nil && !c.Bool(flagNoCommit) {
+	if err := cmp.Or(repo.Checkout.RequireClean(), pull.RequireTracked(repo.Checkout.Tree)); err != nil && !c.Bool(flagNoCommit) {
 		return nil, nil, err
 	}
 	result, err := pull.Run(c.Context, options)

@@ -101,6 +101,9 @@ func TestTypesPullRecordsWhatItCan(t *testing.T) {
 func TestTypesPullCommitsWithNothingToPull(t *testing.T) {
 	t.Parallel()
 	s := sandbox.New(t, fixture.Named(t, "shapes-types-from-state"), sandbox.Tofu)
+	s.Expect(0, "types", "pull", "environments/stage/facts", "--no-commit")
+	requireText(t, s.Expect(1, "types", "pull").Stderr, "git add --force")
+	s.Git("clean", "-qf")
 	s.Expect(0, "types", "pull", "environments/stage/facts")
 	if units := recordedTypes(t, s); len(units) > 0 {
 		t.Errorf("recorded %v for a unit that reads nothing", units)

@@ -169,6 +169,13 @@ func TestVerifyNeverPassesWhatItCannotCompare(t *testing.T) {
 	}
 }
 
+func TestVerifyMasksASecretInAnError(t *testing.T) {
+	t.Parallel()
+	s := migrating(t, sandbox.Tofu)
+	s.Replace("modules/app/main.tf", `"app:${local.vpc.password}"`, "tonumber(local.vpc.password)")
+	requireText(t, verified(t, s, map[string]verify.Status{stageApp: verify.Failed}, "--env", "stage")[stageApp].Detail, "(sensitive)")
+}
+
 func TestVerifyRefusesABaseThatWouldReadTheWorkTree(t *testing.T) {
 	t.Parallel()
 	s := migrating(t, sandbox.Tofu)

@@ -143,14 +143,23 @@ func read(ctx context.Context, desk *scratch.Desk, dir string, timeout time.Dura
 	return outputs, nil
 }
 
-// Plan writes the record. It is empty when the file holds the same already and needs no commit.
-func (r *Result) Plan(files *tree.Tree, commits bool) (plan.Plan, error) {
+// RequireTracked refuses a record that only this checkout has, since a commit never overwrites such a file.
+func RequireTracked(files *tree.Tree) error {
+	if files.Lstat(typefile.Name) != tree.File || files.Writable(typefile.Name) {
+		return nil
+	}
+	return diag.Errorf("types-file", "Git does not track the recorded types",
+		"Commit the file, after `git add --force %s`, or delete it, and pull again. To update it in place, pass --no-commit.", typefile.Name).In(typefile.Name, 0)
+}
+
+// Plan writes the record. It is empty when the file holds the same already.
+func (r *Result) Plan(files *tree.Tree) (plan.Plan, error) {
 	var p plan.Plan
 	data, err := r.File.Bytes()
 	if err != nil {
 		return p, err
 	}
-	if earlier, err := typefile.Read(files); err == nil && files.Stat(typefile.Name) == tree.File && (!commits || files.Writable(typefile.Name)) {
+	if earlier, err := typefile.Read(files); err == nil && files.Stat(typefile.Name) == tree.File {
 		if same, _ := earlier.Bytes(); bytes.Equal(same, data) {
 			return p, nil
 		}

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -15,7 +14,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
-var errSeveralStates = errors.New("the unit's .terragrunt-cache holds several states. Give it a backend outside the cache")
+const severalStates = "the unit's .terragrunt-cache holds several states. Give it a backend outside the cache."
 
 // shareLocalFiles gives each side of a unit the files outside git that a plain copy would hide from it.
 func (v *verifier) shareLocalFiles(p *pair) {

@@ -95,8 +95,8 @@ func (r *Report) count() {
 	r.Passed = s.Same == len(r.Units)
 }
 
-func (u Unit) failed(on *side, cause error, timedOut bool) Unit {
-	u.Status, u.Detail = Failed, fmt.Sprintf("Cannot plan %s: %v", on.name, cause)
+func (u Unit) failed(on *side, cause string, timedOut bool) Unit {
+	u.Status, u.Detail = Failed, fmt.Sprintf("Cannot plan %s: %s", on.name, cause)
 	if timedOut {
 		u.Detail += "\nGive each unit more time with --timeout."
 	}

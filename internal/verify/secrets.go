@@ -2,6 +2,7 @@ package verify
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,15 +22,6 @@ type secrets map[string]bool
 
 // shortestFragment is the length from which a secret is also looked for inside other values.
 const shortestFragment = 4
-
-func (v *verifier) secrets(p *pair, plans [2]*document) secrets {
-	found := secrets{}
-	for i, on := range v.sides() {
-		found.addMarked(plans[i])
-		found.addRead(on.graph, p.units()[i], plans[i])
-	}
-	return found
-}
 
 func (s secrets) add(value leaves, tops ...string) {
 	for path, text := range value {
@@ -163,4 +155,14 @@ func (s secrets) leak(text string) bool {
 		}
 	}
 	return false
+}
+
+// scrub takes the secrets out of a message, the longest first so that no rest of one is left.
+func (s secrets) scrub(text string) string {
+	for _, secret := range slices.SortedFunc(maps.Keys(s), func(a, b string) int { return len(b) - len(a) }) {
+		if inner := strings.Trim(secret, `"`); len(inner) >= shortestFragment {
+			text = strings.ReplaceAll(text, inner, noteSensitive)
+		}
+	}
+	return text
 }

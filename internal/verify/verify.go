@@ -118,7 +118,7 @@ func (v *verifier) judge(ctx context.Context, desk *scratch.Desk, p *pair) (Unit
 		return result, nil
 	}
 	if len(p.cachedStates) > 1 {
-		return result.failed(v.base, errSeveralStates, false), nil
+		return result.failed(v.base, severalStates, false), nil
 	}
 	if v.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -133,15 +133,18 @@ func (v *verifier) judge(ctx context.Context, desk *scratch.Desk, p *pair) (Unit
 		return earlier.fill(result), nil
 	}
 	var plans [2]*document
+	hidden := secrets{}
 	for i, on := range []*side{v.base, v.head} {
 		if err := on.show(ctx, desk); err != nil {
 			return result, err
 		}
 		if plans[i], err = v.plan(ctx, desk, on, p.units()[i]); err != nil {
-			return result.failed(on, err, errors.Is(ctx.Err(), context.DeadlineExceeded)), nil
+			return result.failed(on, hidden.scrub(err.Error()), errors.Is(ctx.Err(), context.DeadlineExceeded)), nil
 		}
+		hidden.addMarked(plans[i])
+		hidden.addRead(on.graph, p.units()[i], plans[i])
 	}
-	result.compare(plans[0], plans[1], v.secrets(p, plans))
+	result.compare(plans[0], plans[1], hidden)
 	if result.Status == Different {
 		result.Detail = p.hint()
 	}

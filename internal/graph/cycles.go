@@ -108,3 +108,9 @@ func (e Edges) components() map[string]int {
 	}
 	return component
 }
+
+// OnCycle gives a test of whether one of the edges lies on a cycle.
+func (e Edges) OnCycle() func(from, to string) bool {
+	component := e.components()
+	return func(from, to string) bool { return component[from] == component[to] }
+}

@@ -1,0 +1,186 @@
+package picture
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tfrewire/tfrewire/internal/convert"
+	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/report"
+)
+
+// Picture is what every format shows. Its JSON is a contract, and each list is in order of path.
+type Picture struct {
+	Version int      `json:"version"`
+	Units   []Unit   `json:"units"`
+	Modules []Module `json:"modules"`
+	Edges   []Edge   `json:"edges"`
+	// Cycles has one cycle for each group of units that read each other. A cycle ends where it starts.
+	Cycles  [][]string     `json:"cycles"`
+	Lookups []convert.Row  `json:"lookups"`
+	Summary report.Summary `json:"summary"`
+}
+
+// State is how far a unit has come.
+type State string
+
+// The states. Only a unit in scope has one of the first five.
+const (
+	Done         State = "done"
+	Ready        State = "ready"
+	Blocked      State = "blocked"
+	Accepted     State = "accepted"
+	NotInspected State = "not-inspected"
+	OutOfScope   State = "out-of-scope"
+	// NotAUnit is a plain Terraform root that a lookup reads, or a path that leads nowhere.
+	NotAUnit State = "not-a-unit"
+)
+
+// Unit is one node.
+type Unit struct {
+	Dir         string `json:"dir"`
+	Environment string `json:"environment,omitempty"`
+	Module      string `json:"module,omitempty"`
+	State       State  `json:"state"`
+}
+
+// Module is code that a unit in scope runs or calls, or that holds a lookup.
+type Module struct {
+	Dir   string   `json:"dir"`
+	Calls []string `json:"calls"`
+}
+
+// Edge is all that one unit reads of another.
+type Edge struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	// Declared says that Terragrunt knows of the edge, and so runs To first.
+	Declared bool `json:"declared"`
+	// Lookups counts those that still read the state of To.
+	Lookups int  `json:"lookups"`
+	Cycle   bool `json:"cycle,omitempty"`
+}
+
+// New draws the units in scope, and those one edge away from them.
+func New(g *graph.Graph, options convert.Options) *Picture {
+	scope := options.Scope
+	p := &Picture{Version: 1, Units: []Unit{}, Edges: []Edge{}, Cycles: [][]string{}, Lookups: convert.Analyse(g, options).Rows()}
+	p.Summary = report.Summarise(g, scope, p.Lookups)
+	inScope := func(dir string) bool { return g.Unit(dir) != nil && scope.Has(g.Unit(dir)) }
+	edges, order := allEdges(g)
+	onCycle, shown := order.OnCycle(), map[string]bool{}
+	for _, edge := range edges {
+		if edge.Cycle = onCycle(edge.From, edge.To); inScope(edge.From) || inScope(edge.To) {
+			p.Edges, shown[edge.From], shown[edge.To] = append(p.Edges, edge), true, true
+		}
+	}
+	for _, cycle := range order.Cycles() {
+		if slices.ContainsFunc(cycle, inScope) {
+			p.Cycles = append(p.Cycles, cycle)
+		}
+	}
+	for _, u := range g.Units {
+		// A terragrunt.hcl that runs nothing is only a file that others read.
+		if scope.Has(u) && (!u.Stateless || u.Source.Text != "" || len(u.Reaches) > 0) {
+			shown[u.Dir] = true
+		}
+	}
+	p.addUnits(g, scope, slices.Sorted(maps.Keys(shown)))
+	p.addModules(g)
+	return p
+}
+
+// allEdges joins what is declared and what is looked up, in the whole repository, since a cycle may leave any scope.
+func allEdges(g *graph.Graph) ([]Edge, graph.Edges) {
+	byEnds := map[[2]string]Edge{}
+	for _, u := range g.Units {
+		if u.Excluded || u.Stack != "" {
+			continue
+		}
+		for _, declared := range u.Edges() {
+			byEnds[[2]string{u.Dir, declared.To}] = Edge{Declared: true}
+		}
+		for _, r := range u.Reaches {
+			for _, lookup := range r.Lookups {
+				if r.Used && !r.Converted && lookup.Producer != nil {
+					ends := [2]string{u.Dir, lookup.Producer.Dir}
+					byEnds[ends] = Edge{Declared: u.Declares(ends[1]), Lookups: byEnds[ends].Lookups + 1}
+				}
+			}
+		}
+	}
+	edges, order := make([]Edge, 0, len(byEnds)), graph.Edges{}
+	for _, ends := range slices.SortedFunc(maps.Keys(byEnds), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+		edge := byEnds[ends]
+		edge.From, edge.To = ends[0], ends[1]
+		edges, order[edge.From] = append(edges, edge), append(order[edge.From], edge.To)
+	}
+	return edges, order
+}
+
+func (p *Picture) addUnits(g *graph.Graph, scope graph.Scope, dirs []string) {
+	rows := map[string][]convert.Row{}
+	for _, row := range p.Lookups {
+		rows[row.Unit] = append(rows[row.Unit], row)
+	}
+	for _, dir := range dirs {
+		node := Unit{Dir: dir, State: NotAUnit}
+		if u := g.Unit(dir); u != nil {
+			node.Environment, node.State = u.Environment, OutOfScope
+			if scope.Has(u) {
+				node.Module, node.State = u.ModuleDir(), stateOf(u, rows[dir])
+			}
+		}
+		p.Units = append(p.Units, node)
+	}
+}
+
+func stateOf(u *graph.Unit, rows []convert.Row) State {
+	has := func(status convert.Status) bool {
+		return slices.ContainsFunc(rows, func(row convert.Row) bool { return row.Status == status })
+	}
+	switch {
+	case slices.ContainsFunc(rows, convert.Row.NeedsPerson):
+		return Blocked
+	case has(convert.Convertible) || has(convert.Unused):
+		return Ready
+	case !u.Inspected() || u.Broken != nil || u.Module.Broken != nil:
+		return NotInspected
+	case has(convert.Kept):
+		return Accepted
+	}
+	return Done
+}
+
+func (p *Picture) addModules(g *graph.Graph) {
+	calls, seen := map[string][]string{}, map[*module.Module]bool{}
+	var visit func(m *module.Module)
+	visit = func(m *module.Module) {
+		if m == nil || seen[m] {
+			return
+		}
+		seen[m], calls[m.Dir] = true, append([]string{}, calls[m.Dir]...)
+		for _, call := range m.Calls {
+			if call.Dir != "" {
+				calls[m.Dir] = append(calls[m.Dir], call.Dir)
+				visit(g.Modules[call.Dir])
+			}
+		}
+	}
+	for _, node := range p.Units {
+		if node.Module != "" {
+			visit(g.Unit(node.Dir).Module)
+		}
+	}
+	for _, row := range p.Lookups {
+		visit(g.Modules[row.Module])
+	}
+	p.Modules = make([]Module, 0, len(calls))
+	for dir, called := range calls {
+		slices.Sort(called)
+		p.Modules = append(p.Modules, Module{dir, slices.Compact(called)})
+	}
+	slices.SortFunc(p.Modules, func(a, b Module) int { return cmp.Compare(a.Dir, b.Dir) })
+}

@@ -53,8 +53,8 @@ tools:
 demo: build
 	fixtures/demo.sh
 
-bench: build
-	go run ./internal/bench
+bench: build tools
+	$(call with,new) go run ./internal/bench $(BENCHFLAGS)
 
 dist:
 	@$(call provide,goreleaser,release)

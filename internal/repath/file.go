@@ -1,6 +1,7 @@
 package repath
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type patch struct {
 	edit.Edit
 	// note says why, where the new text does not speak for itself.
 	note string
+	// particular marks a value that is right for some units only, and so not for whichever comes to share the file.
+	particular bool
 	// tables are the pins that the new text reads.
 	tables []*table
 }
@@ -39,6 +42,22 @@ type patches []patch
 
 func replacing(where hcl.Range, source, note string) patches {
 	return patches{{Edit: edit.Edit{Start: where.Start.Byte, End: where.End.Byte, Text: source}, note: note}}
+}
+
+// isOwn reports whether the file belongs to one unit, and cannot come to serve others.
+func (f *file) isOwn() bool {
+	v := f.viewers[0]
+	return len(f.viewers) == 1 && (v.config == nil || v.config == v.unit.Own)
+}
+
+// inlined turns a plain string in an interpolation of its own into text of the template.
+func (f *file) inlined(change patch) patch {
+	text := strings.Trim(change.Text, `"`)
+	if change.Text == `"`+text+`"` && !strings.ContainsAny(text, `"\`) &&
+		bytes.HasSuffix(f.Src[:change.Start], []byte("${")) && bytes.HasPrefix(f.Src[change.End:], []byte("}")) {
+		change.Edit = edit.Edit{Start: change.Start - len("${"), End: change.End + len("}"), Text: text}
+	}
+	return change
 }
 
 // source gives the text of a range, with the patches that lie inside it.

@@ -65,24 +65,17 @@ func (f *file) fixConditional(choice *hclsyntax.ConditionalExpr, r role, viewers
 		old.stay = true
 		return slices.Concat(f.fix(call, r.as(free), viewers), f.fix(choice.TrueResult, r, viewers), f.fix(choice.FalseResult, old, viewers))
 	}
+	if byDirectory.MatchString(f.Text(choice.Condition.Range())) {
+		return f.fixByDirectory(choice, r, viewers)
+	}
 	changes := f.fix(choice.Condition, r.as(exact), viewers)
 	if strings.Contains(f.Text(choice.Condition.Range()), "fileexists(") {
 		r.optional = true
 	}
 	for _, branch := range []hclsyntax.Expression{choice.TrueResult, choice.FalseResult} {
-		changes = append(changes, f.fix(branch, r, f.mayTake(choice, branch, viewers))...)
+		changes = append(changes, f.fix(branch, r, viewers)...)
 	}
 	return changes
-}
-
-// mayTake leaves out the viewers that never take a branch, since only their directory decides.
-func (f *file) mayTake(choice *hclsyntax.ConditionalExpr, branch hclsyntax.Expression, viewers []viewer) []viewer {
-	if !byDirectory.MatchString(f.Text(choice.Condition.Range())) {
-		return viewers
-	}
-	return slices.DeleteFunc(slices.Clone(viewers), func(v viewer) bool {
-		return (eval.Text(v.before(choice.Condition)) == "true") != (branch == choice.TrueResult)
-	})
 }
 
 func (f *file) fixLoop(loop *hclsyntax.ForExpr, r role, viewers []viewer) patches {

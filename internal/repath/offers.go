@@ -33,7 +33,7 @@ func (f *file) choose(expr hclsyntax.Expression, changes patches, r role, viewer
 		return nil
 	}
 	for _, proposal := range propose(expr, changes, r, failing[0]) {
-		if len(proposal) > 0 && f.holds(expr, proposal, r, viewers) {
+		if len(proposal) > 0 && (f.isOwn() || !proposal[0].particular) && f.holds(expr, proposal, r, viewers) {
 			return proposal
 		}
 	}
@@ -59,59 +59,6 @@ func (f *file) choose(expr hclsyntax.Expression, changes patches, r role, viewer
 		return nil
 	}
 	return patches{combined}
-}
-
-// byDirectory matches the conditions that byUnit writes.
-var byDirectory = regexp.MustCompile(`^(can\(regex\("[^"]*", |contains\(\[[^\]]*\], )(path_relative_to_include|get_path_from_repo_root|trimprefix)\(`)
-
-// byUnit writes an expression that gives some viewers their own source, and all others the usual one.
-func (f *file) byUnit(own map[*view]string, usual string) string {
-	selector, keys := f.selector()
-	if selector == "" {
-		return ""
-	}
-	entries := map[string]string{}
-	for v, source := range own {
-		entries[keys[v]] = source
-	}
-	names := slices.Sorted(maps.Keys(entries))
-	if sources := slices.Compact(slices.Sorted(maps.Values(entries))); len(sources) == 1 {
-		return fmt.Sprintf("%s ? %s : %s", f.condition(selector, names, keys), sources[0], usual)
-	}
-	lines := make([]string, len(names))
-	for i, name := range names {
-		lines[i] = edit.Quote(name) + " = " + entries[name]
-	}
-	// Unlike lookup, try leaves the usual expression alone where it would fail.
-	return fmt.Sprintf("try({\n  %s\n}[%s], %s)", strings.Join(lines, ",\n  "), selector, usual)
-}
-
-// condition is true for the named units. Where it can it names their regions, and so serves later units too.
-func (f *file) condition(selector string, names []string, keys map[*view]string) string {
-	var regions []string
-	for v, key := range keys {
-		if slices.Contains(names, key) && f.move.Moves(v.unit.Dir) {
-			regions = append(regions, f.move.regionOf(v.unit.Dir))
-		}
-	}
-	for _, start := range []string{"(^|/)", "(^|/)" + regexp.QuoteMeta(path.Base(f.move.Environment)) + "/"} {
-		pattern := start + anyOf(regions) + "/"
-		matches := regexp.MustCompile(pattern).MatchString
-		if len(regions) > 0 && !slices.ContainsFunc(slices.Collect(maps.Values(keys)), func(key string) bool { return matches(key) != slices.Contains(names, key) }) {
-			return fmt.Sprintf("can(regex(%s, %s))", edit.Quote(pattern), selector)
-		}
-	}
-	return fmt.Sprintf("contains(%s, %s)", edit.List(names), selector)
-}
-
-// anyOf is a group of a regular expression that matches each of the names.
-func anyOf(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = regexp.QuoteMeta(name)
-	}
-	slices.Sort(quoted)
-	return "(" + strings.Join(slices.Compact(quoted), "|") + ")"
 }
 
 // anchor is a call that gives a directory.
@@ -160,10 +107,7 @@ func (f *file) respellings(expr hclsyntax.Expression, changes patches) []string 
 	case ok && call.Name == "replace" && len(call.Args) == 3:
 		// An earlier move wrote this, and it now has more to take out.
 		if match := withoutRegion.FindStringSubmatch(f.Text(call.Args[1].Range())); match != nil {
-			split := func(group string) []string {
-				return strings.FieldsFunc(strings.ReplaceAll(group, `\`, ""), func(r rune) bool { return r == '|' })
-			}
-			return f.withoutRegions(f.source(call.Args[0].Range(), changes), split(match[1]), split(match[2]))
+			return f.withoutRegions(f.source(call.Args[0].Range(), changes), alternatives(match[1]), alternatives(match[2]))
 		}
 	}
 	return nil
@@ -188,7 +132,7 @@ func (f *file) replacements(expr hclsyntax.Expression, changes patches, r role, 
 		}
 	}
 	literals := f.literals(expr, changes, r, v)
-	if len(f.viewers) == 1 && !tree.IsAbs(was) {
+	if f.isOwn() && !tree.IsAbs(was) {
 		offers = append(offers, literals...)
 	}
 	if _, isText := eval.String(v.before(expr)); isText {
@@ -212,7 +156,9 @@ func (f *file) literals(expr hclsyntax.Expression, _ patches, r role, v viewer) 
 	if source == "" {
 		return nil
 	}
-	return []patches{replacing(expr.Range(), source, note)}
+	written := replacing(expr.Range(), source, note)
+	written[0].particular = r.kind != onePath
+	return []patches{written}
 }
 
 // literal writes a value of before the move as it must be after it, or gives "".

@@ -166,7 +166,7 @@ func (f *file) oldSource(expr hclsyntax.Expression, v viewer, depth int) string 
 	var changes patches
 	for _, operand := range operands(expr) {
 		if !v.keeps(operand, operand, role{kind: exact}) {
-			changes = append(changes, f.spliced(expr, operand, f.oldSource(operand, v, depth+1))...)
+			changes = append(changes, f.inlined(replacing(operand.Range(), f.oldSource(operand, v, depth+1), "")[0]))
 		}
 	}
 	if len(changes) == 0 && eval.Known(was) {
@@ -178,12 +178,3 @@ func (f *file) oldSource(expr hclsyntax.Expression, v viewer, depth int) string 
 	return f.source(expr.Range(), changes)
 }
 
-// spliced puts source in the place of an operand. A plain string joins the text of a template.
-func (f *file) spliced(parent, operand hclsyntax.Expression, source string) patches {
-	where := operand.Range()
-	if f.isTemplate(parent) && len(source) > 1 && source[0] == '"' && f.Src[where.Start.Byte-1] == '{' && f.Src[where.End.Byte] == '}' {
-		where.Start.Byte, where.End.Byte = where.Start.Byte-len("${"), where.End.Byte+len("}")
-		source = source[1 : len(source)-1]
-	}
-	return replacing(where, source, "")
-}

@@ -144,7 +144,8 @@ func (f *file) write(session *edit.Session, repairs map[*hclsyntax.Attribute]pat
 	for attr, changes := range repairs {
 		noted := map[int]bool{}
 		for _, change := range changes {
-			session.File(f.Path).Replace(hcl.Range{Start: hcl.Pos{Byte: change.Start}, End: hcl.Pos{Byte: change.End}}, change.Text)
+			written := f.inlined(change)
+			session.File(f.Path).Replace(hcl.Range{Start: hcl.Pos{Byte: written.Start}, End: hcl.Pos{Byte: written.End}}, written.Text)
 			for _, t := range change.tables {
 				use(t)
 			}

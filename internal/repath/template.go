@@ -55,7 +55,7 @@ func (f *file) fixTemplate(expr hclsyntax.Expression, inner patches, r role, vie
 			continue
 		}
 		kept[i] = f.fix(part, operand, viewers)
-		if !f.startsPath(part, viewers) || (operand.pin || r.stay && len(f.viewers) > 1 || f.isDirname(part)) && !f.climbsAfter(parts, i) {
+		if !f.startsPath(part, viewers) || (operand.pin || r.stay && !f.isOwn() || f.isDirname(part)) && !f.climbsAfter(parts, i) {
 			usual[i] = kept[i]
 		}
 	}

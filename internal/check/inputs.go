@@ -60,7 +60,7 @@ func (c *checker) missingInput(u *graph.Unit, variable *module.Item, peers []*gr
 }
 
 func inputsOf(u *graph.Unit) hcl.Range {
-	if attr := u.Own.File.Body.Attributes["inputs"]; attr != nil {
+	if attr := u.Own.File.Body().Attributes["inputs"]; attr != nil {
 		return attr.SrcRange
 	}
 	return hcl.Range{Filename: u.Own.File.Path}

@@ -75,7 +75,7 @@ func (c *checker) calls(m *module.Module) {
 func (c *checker) removedLookups(m *module.Module) {
 	for _, use := range m.Uses("data", module.RemoteState) {
 		name := "data." + module.RemoteState + "." + use.Name(2)
-		if m.Resources[name] == nil && !use.File.Shadowed {
+		if m.Resources()[name] == nil && !use.File.Shadowed {
 			c.addCode(m.Dir, name, diag.Errorf(RemovedLookup, "No block for "+name,
 				"If the lookup was converted, read the variable that replaced it, or add one and set it from a dependency block.").At(use.Expr.SrcRange))
 		}

@@ -40,7 +40,7 @@ func findOutsideValues(g *graph.Graph) *outsideValues {
 			found.passed[name] = true
 		}
 		if file := files[i]; varFileName.MatchString(file) && !loaded[file] {
-			for name := range g.Syntax.Read(g.Tree, file).Body.Attributes {
+			for name := range g.Syntax.Read(g.Tree, file).Body().Attributes {
 				found.files[name] = append(found.files[name], file)
 			}
 		}

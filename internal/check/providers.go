@@ -11,7 +11,7 @@ import (
 // providers warns of a provider that cannot be configured until part of its own state is applied.
 func (c *checker) providers(m *module.Module, origins *origins) {
 	for _, file := range m.Files {
-		for _, block := range syntax.Blocks(file.Body, "provider") {
+		for _, block := range file.Blocks("provider") {
 			name := "provider." + syntax.Label(block)
 			if alias := syntax.LiteralAttribute(block.Body, "alias"); alias != "" {
 				name += "." + alias
@@ -61,14 +61,14 @@ func (o *origins) ofRef(m *module.Module, ref *syntax.Ref) string {
 			return o.of(m, local.Expr)
 		}
 	case ref.Is("data") || ref.Is("ephemeral"):
-		if source := m.Resources[name+"."+ref.Name(2)]; source != nil {
+		if source := m.Resources()[name+"."+ref.Name(2)]; source != nil {
 			return o.of(m, source.Decls[0].Block.Body)
 		}
 	case ref.Is("module"):
 		if call := m.Call(ref.Name(1)); call != nil && o.manages(call, ref.Name(2)) {
 			return name
 		}
-	case m.Resources[name] != nil:
+	case m.Resources()[name] != nil:
 		return name
 	}
 	return ""

@@ -48,7 +48,7 @@ func (c *checker) broken(u *graph.Unit) {
 }
 
 func inInclude(u *graph.Unit, where hcl.Range) bool {
-	for _, block := range u.Own.File.Body.Blocks {
+	for _, block := range u.Own.File.Body().Blocks {
 		if block.Type == "include" && block.Range().Overlaps(where) {
 			return true
 		}

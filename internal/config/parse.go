@@ -24,7 +24,7 @@ func Parse(name string, src []byte) (*Config, error) {
 		return nil, *file.Err
 	}
 	// The version comes first: a newer file's unknown keys are not the user's mistake.
-	if attr, ok := file.Body.Attributes["version"]; ok {
+	if attr, ok := file.Body().Attributes["version"]; ok {
 		var version int
 		if problems := gohcl.DecodeExpression(attr.Expr, nil, &version); problems.HasErrors() || version != Version {
 			return nil, diag.Errorf(Invalid, "Unsupported config version",
@@ -32,14 +32,14 @@ func Parse(name string, src []byte) (*Config, error) {
 		}
 	}
 	config := &Config{}
-	problems := gohcl.DecodeBody(file.Body, nil, config)
+	problems := gohcl.DecodeBody(file.Body(), nil, config)
 	if !problems.HasErrors() {
 		for i, output := range config.Outputs {
 			kind, invalid := typeexpr.Type(output.TypeExpr)
 			config.Outputs[i].Type, problems = kind, problems.Extend(invalid)
 		}
 	}
-	found := config.validate(file.Body)
+	found := config.validate(file.Body())
 	for _, problem := range problems {
 		found = append(found, diag.FromHCL(Invalid, problem))
 	}

@@ -70,7 +70,7 @@ func (w *wiring) labelTaken(label string) bool {
 	}
 	return slices.ContainsFunc(w.dependencies, func(d *dependency) bool { return d.label == label }) ||
 		slices.ContainsFunc(files, func(file *syntax.File) bool {
-			return len(syntax.Blocks(file.Body, "dependency", label)) > 0 || len(file.RefsTo("dependency", label)) > 0
+			return len(file.Blocks("dependency", label)) > 0 || len(file.RefsTo("dependency", label)) > 0
 		})
 }
 

@@ -44,7 +44,7 @@ func (a *Analysis) memberProblem(s *site, m *member) *graph.Problem {
 // blockProblem finds what a block does besides reading a state.
 func blockProblem(m *member) *graph.Problem {
 	declaration := m.block.Decls[0]
-	if !slices.Contains(declaration.File.Body.Blocks, declaration.Block) {
+	if !slices.Contains(declaration.File.Body().Blocks, declaration.Block) {
 		return graph.Problemf(graph.UnsupportedUse, "The block is scoped to a check block, where a failure is only a warning. Move it to the top level, or keep it.")
 	}
 	if i := slices.IndexFunc(m.uses, func(use module.Use) bool { return inCapturingBlock(use.Ref) }); i >= 0 {
@@ -74,7 +74,7 @@ func (a *Analysis) filesProblem(m *member) *graph.Problem {
 // mirrors reports whether a template holds, written out, just the declaration and references that it generates.
 func mirrors(template *edit.Doc, generated *module.File, name string) bool {
 	written := template.RefsTo("data", module.RemoteState, name)
-	return (declares(template.Body, name) != nil) == (declares(generated.Body, name) != nil) &&
+	return (declares(template.File, name) != nil) == (declares(generated.File, name) != nil) &&
 		slices.EqualFunc(written, generated.RefsTo("data", module.RemoteState, name), func(a, b *syntax.Ref) bool {
 			return slices.EqualFunc(a.Chain(3).Steps, b.Chain(3).Steps, func(x, y syntax.Step) bool { return x.Kind == y.Kind }) &&
 				parseRef(a, module.Single).output == parseRef(b, module.Single).output && parseRef(a, module.Count).output == parseRef(b, module.Count).output
@@ -83,7 +83,7 @@ func mirrors(template *edit.Doc, generated *module.File, name string) bool {
 
 // sameOutputs reports whether Terraform, which reads the shadowed file, would reach the same state as OpenTofu.
 func sameOutputs(m *member, shadowed *module.File) bool {
-	block := declares(shadowed.Body, m.block.Name)
+	block := declares(shadowed.File, m.block.Name)
 	active := m.block.Decls[0]
 	return block == nil || strings.Join(strings.Fields(shadowed.Text(block.Range())), "") == strings.Join(strings.Fields(active.File.Text(active.Block.Range())), "")
 }

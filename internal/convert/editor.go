@@ -37,7 +37,7 @@ func (e *editor) open(file *module.File) *edit.Doc {
 		return e.Template(file.Path, hcl.Range{End: hcl.Pos{Byte: len(e.File(file.Path).Src)}})
 	}
 	host := e.File(file.Host)
-	for _, block := range syntax.Blocks(host.Body, "generate", file.Label) {
+	for _, block := range syntax.Blocks(host.Body(), "generate", file.Label) {
 		if contents, ok := block.Body.Attributes["contents"]; ok && !host.JSON {
 			if span, ok := edit.HeredocLines(host.Src, module.Contents(host.File, contents.Expr)); ok {
 				return e.Template(file.Host, span)
@@ -66,9 +66,9 @@ func (e *editor) docs(s *site) []siteDoc {
 	return docs
 }
 
-// declares gives a body's block for a lookup, or nil.
-func declares(body *hclsyntax.Body, name string) *hclsyntax.Block {
-	if blocks := syntax.Blocks(body, "data", module.RemoteState, name); len(blocks) > 0 {
+// declares gives a file's block for a lookup, or nil.
+func declares(file *syntax.File, name string) *hclsyntax.Block {
+	if blocks := file.Blocks("data", module.RemoteState, name); len(blocks) > 0 {
 		return blocks[0]
 	}
 	return nil
@@ -112,7 +112,7 @@ func (a *Analysis) fileFor(dir, kind string) string {
 	variants := a.variants[dir]
 	best, most := "", 0
 	for _, file := range variants[0].Files {
-		count := len(syntax.Blocks(file.Body, kind))
+		count := len(file.Blocks(kind))
 		if file.Name == kind+"s"+a.extension(dir) {
 			count = 1 << 30
 		}

@@ -83,12 +83,12 @@ func (l *layout) taken(dir string) map[string]bool {
 	taken := map[string]bool{}
 	for _, m := range l.variants[dir] {
 		for _, file := range m.Files {
-			for _, block := range file.Body.Blocks {
-				taken["var."+syntax.Label(block)] = taken["var."+syntax.Label(block)] || block.Type == "variable"
+			for _, block := range file.Blocks("variable") {
+				taken["var."+syntax.Label(block)] = true
+			}
+			for _, block := range file.Blocks("locals") {
 				for name := range block.Body.Attributes {
-					if block.Type == "locals" {
-						taken["local."+name] = true
-					}
+					taken["local."+name] = true
 				}
 			}
 		}
@@ -109,7 +109,7 @@ func (l *layout) couldFeed(u *graph.Unit) []string {
 	for _, dir := range []string{u.Dir, u.Module.Dir} {
 		for _, entry := range l.graph.Tree.List(dir) {
 			if strings.HasSuffix(strings.TrimSuffix(entry.Name, ".json"), ".tfvars") {
-				names = slices.AppendSeq(names, maps.Keys(l.graph.Syntax.Read(l.graph.Tree, path.Join(dir, entry.Name)).Body.Attributes))
+				names = slices.AppendSeq(names, maps.Keys(l.graph.Syntax.Read(l.graph.Tree, path.Join(dir, entry.Name)).Body().Attributes))
 			}
 		}
 	}

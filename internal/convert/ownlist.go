@@ -47,7 +47,7 @@ func (w *wiring) overOwnList(in input) string {
 // elementsOf gives the element of an input's list that each item of a delivery stands for.
 func (w *wiring) elementsOf(name string, value delivery) ([]string, bool) {
 	own, assignment := w.unit.Own, w.unit.Vars.Set[name]
-	expr := inputExpr(own.File.Body, name)
+	expr := inputExpr(own.File.Body(), name)
 	if expr == nil || assignment.Source != "inputs" || eval.IsMapping(assignment.Value) || !eval.Known(assignment.Value) ||
 		eval.Fingerprint(own.Eval(expr)) != eval.Fingerprint(assignment.Value) || strings.Contains(own.File.Text(expr.Range()), "<<") ||
 		slices.ContainsFunc(syntax.RefsIn(expr), func(ref *syntax.Ref) bool {
@@ -95,7 +95,7 @@ func (w *wiring) labelAll(value delivery, prefix string, elements []string) bool
 // listOf gives an expression for an input's list, since one input cannot refer to another.
 func (w *wiring) listOf(name string) string {
 	own := w.unit.Own
-	expr := inputExpr(own.File.Body, name)
+	expr := inputExpr(own.File.Body(), name)
 	if _, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
 		return own.File.Text(expr.Range())
 	}

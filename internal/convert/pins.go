@@ -42,7 +42,7 @@ func refRange(file *syntax.File, source hclsyntax.Expression) (hcl.Range, bool) 
 		if !ref.Is("local") || len(file.RefsTo("local", ref.Name(1))) > 1 || !whole && file.Text(where) != "${"+file.Text(ref.Expr.SrcRange)+"}" {
 			continue
 		}
-		for _, block := range syntax.Blocks(file.Body, "locals") {
+		for _, block := range file.Blocks("locals") {
 			if attr, ok := block.Body.Attributes[ref.Name(1)]; ok && whole {
 				return refRange(file, attr.Expr)
 			} else if _, literal := syntax.Literal(exprOf(attr)); literal && len(ref.Expr.Traversal) == 2 {
@@ -92,7 +92,7 @@ func (a *Analysis) repointsForUnused(u *graph.Unit) bool {
 
 func (w *wiring) repoint(doc *edit.Doc) {
 	if ref := w.options.Pins.Refs[graph.MountOf(w.unit.ModuleDir())]; ref != "" {
-		for _, block := range syntax.Blocks(doc.Body, "terraform") {
+		for _, block := range syntax.Blocks(doc.Body(), "terraform") {
 			SetRef(doc, block, ref)
 		}
 	}

@@ -129,7 +129,7 @@ func (r *Result) repointCalls(s *selection) bool {
 	for _, crossing := range r.Crossings {
 		if ref := s.options.Pins.Refs[crossing.Mount]; ref != "" {
 			doc := s.files.File(crossing.File)
-			for _, block := range syntax.Blocks(doc.Body, "module", crossing.Call) {
+			for _, block := range syntax.Blocks(doc.Body(), "module", crossing.Call) {
 				SetRef(doc, block, ref)
 			}
 			repointed = true

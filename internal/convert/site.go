@@ -100,7 +100,7 @@ func (m *member) files() []*module.File {
 		}
 	}
 	for _, file := range m.module.Files {
-		if declares(file.Body, m.block.Name) != nil || slices.ContainsFunc(uses, func(use module.Use) bool { return use.File == file }) {
+		if declares(file.File, m.block.Name) != nil || slices.ContainsFunc(uses, func(use module.Use) bool { return use.File == file }) {
 			files = append(files, file)
 		}
 	}
@@ -177,7 +177,7 @@ func (a *Analysis) besideBlock(s *site) bool {
 	// A module that also runs without the block cannot refer to it in its own files.
 	return slices.ContainsFunc(s.homes(), func(dir string) bool {
 		return len(a.graph.Callers[dir]) > 0 && declaration.Origin != module.Own || slices.ContainsFunc(a.runners[dir], func(u *graph.Unit) bool {
-			return u.Module.Resources["data."+module.RemoteState+"."+s.name] == nil
+			return u.Module.Lookup(s.name) == nil
 		})
 	})
 }

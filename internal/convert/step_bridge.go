@@ -31,7 +31,7 @@ func (s *selection) writeBridges() error {
 func (s *selection) writeBridge(site *site) {
 	beside := s.besideBlock(site)
 	for _, doc := range s.files.docs(site) {
-		if block := declares(doc.Body, site.name); block != nil {
+		if block := declares(doc.File, site.name); block != nil {
 			site.writeGate(doc, block)
 			if beside && !doc.file.Override() {
 				doc.InsertAfter(block.Range(), site.locals(site.slots))
@@ -87,7 +87,7 @@ func (s *selection) declare(ports []*port) {
 	for _, p := range ports {
 		doc := s.files.inModule(p.dir, s.variablesFile(p.dir))
 		text := fmt.Sprintf("variable %s {\ndescription = %s\ntype = %s\ndefault = null\n}", edit.Quote(p.name), edit.Quote(s.describe(p)), typeText(p.kind))
-		variables := syntax.Blocks(doc.Body, "variable")
+		variables := syntax.Blocks(doc.Body(), "variable")
 		next := slices.IndexFunc(variables, func(block *hclsyntax.Block) bool { return bridge.Described(block) && syntax.Label(block) > p.name })
 		switch {
 		case next >= 0:

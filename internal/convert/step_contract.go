@@ -88,7 +88,7 @@ func (a *Analysis) hasOtherFile(name string) bool {
 
 func (a *Analysis) removeBlocks(sites []*site) {
 	a.eachDoc(sites, func(s *site, doc siteDoc) {
-		for _, block := range syntax.Blocks(doc.Body, "data", module.RemoteState, s.name) {
+		for _, block := range syntax.Blocks(doc.Body(), "data", module.RemoteState, s.name) {
 			doc.Remove(block.Range())
 		}
 	})
@@ -117,7 +117,7 @@ func (a *Analysis) removeDependsOn(sites []*site) {
 func (a *Analysis) collapseLocals(sites []*site, inlined map[*slot]bool) {
 	removed := map[*hclsyntax.Block]int{}
 	a.eachDoc(sites, func(s *site, doc siteDoc) {
-		for _, block := range syntax.Blocks(doc.Body, "locals") {
+		for _, block := range syntax.Blocks(doc.Body(), "locals") {
 			for _, read := range s.slots {
 				attr, ok := block.Body.Attributes[read.Local]
 				if !ok || !slices.ContainsFunc(syntax.RefsIn(attr.Expr), func(ref *syntax.Ref) bool { return ref.Is("data", module.RemoteState, s.name) }) {

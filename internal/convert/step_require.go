@@ -44,7 +44,7 @@ func (a *Analysis) editVariable(v variable, visit func(*edit.Doc, *hclsyntax.Blo
 	if declared := a.variants[v.dir][0].Variables[v.name]; declared != nil && a.cannotEdit(declared.Decls[0].File) == nil {
 		doc := a.files.open(declared.Decls[0].File)
 		doc.DropIfEmpty = !a.linked[doc.Path] && a.hasOtherFile(doc.Path)
-		for _, block := range syntax.Blocks(doc.Body, "variable", v.name) {
+		for _, block := range syntax.Blocks(doc.Body(), "variable", v.name) {
 			visit(doc, block)
 		}
 	}

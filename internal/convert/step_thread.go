@@ -62,7 +62,7 @@ func (a *Analysis) eachCallBlock(dir string, call *module.Call, visit func(*edit
 	for _, file := range a.variants[dir][0].Files {
 		if file.Path == call.Decls[0].File.Path || file.Shadowed && a.cannotEdit(file) == nil {
 			doc := a.files.open(file)
-			for _, block := range syntax.Blocks(doc.Body, "module", call.Name) {
+			for _, block := range syntax.Blocks(doc.Body(), "module", call.Name) {
 				visit(doc, block)
 			}
 		}

@@ -53,12 +53,12 @@ func (w *wiring) doc() *edit.Doc { return w.files.File(w.unit.Own.File.Path) }
 func (w *wiring) tidy(doc *edit.Doc) {
 	w.repoint(doc)
 	for _, moved := range w.hoisted {
-		doc.Replace(inputExpr(doc.Body, moved.input).Range(), "local."+moved.local)
+		doc.Replace(inputExpr(doc.Body(), moved.input).Range(), "local."+moved.local)
 	}
 	var covered []string
 	for _, d := range w.dependencies {
 		if d.unskip {
-			doc.Remove(syntax.Blocks(doc.Body, "dependency", d.label)[0].Body.Attributes["skip_outputs"].SrcRange)
+			doc.Remove(syntax.Blocks(doc.Body(), "dependency", d.label)[0].Body.Attributes["skip_outputs"].SrcRange)
 		}
 		for _, order := range w.unit.Order {
 			if order.Dir == d.producer.Dir && order.Path.In == w.unit.Own {
@@ -66,7 +66,7 @@ func (w *wiring) tidy(doc *edit.Doc) {
 			}
 		}
 	}
-	for _, block := range syntax.Blocks(doc.Body, "dependencies") {
+	for _, block := range syntax.Blocks(doc.Body(), "dependencies") {
 		if paths, ok := block.Body.Attributes["paths"]; ok {
 			removeFromList(doc, paths.Expr, block.Range(), func(element hclsyntax.Expression) bool { return slices.Contains(covered, doc.Text(element.Range())) })
 		}
@@ -90,7 +90,7 @@ func (w *wiring) addBlocks(doc *edit.Doc, generated []string) {
 	for _, moved := range w.hoisted {
 		locals = append(locals, moved.local+" = "+moved.list)
 	}
-	if existing := syntax.Blocks(doc.Body, "locals"); len(existing) > 0 && len(locals) > 0 {
+	if existing := syntax.Blocks(doc.Body(), "locals"); len(existing) > 0 && len(locals) > 0 {
 		var last *hclsyntax.Attribute
 		if attributes := syntax.Attributes(existing[0].Body); len(attributes) > 0 {
 			last = attributes[len(attributes)-1]
@@ -106,7 +106,7 @@ func (w *wiring) addBlocks(doc *edit.Doc, generated []string) {
 		}
 	}
 	text := strings.Join(append(blocks, generated...), "\n\n")
-	switch existing, inputs := syntax.Blocks(doc.Body, "dependency"), doc.Body.Attributes["inputs"]; {
+	switch existing, inputs := syntax.Blocks(doc.Body(), "dependency"), doc.Body().Attributes["inputs"]; {
 	case text == "":
 	case len(existing) > 0:
 		doc.InsertAfter(existing[len(existing)-1].Range(), text)
@@ -119,7 +119,7 @@ func (w *wiring) addBlocks(doc *edit.Doc, generated []string) {
 
 // addInputs adds entries to a unit's inputs, where nothing that is there can override them.
 func addInputs(doc *edit.Doc, entries string) {
-	attr, object := doc.Body.Attributes["inputs"], "{\n"+entries+"\n}"
+	attr, object := doc.Body().Attributes["inputs"], "{\n"+entries+"\n}"
 	if entries == "" {
 		return
 	}

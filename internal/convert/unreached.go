@@ -99,7 +99,7 @@ func (u *unreached) addUnparsed(m *module.Module, file *module.File) {
 		u.addWritten(site, file.Src, &legacyProblem)
 	case file.Err != nil:
 		u.addWritten(site, file.Src, graph.Unparsable(file.Err))
-	case file.Shadowed && !slices.ContainsFunc(m.Lookups, func(block *module.Item) bool { return declares(file.Body, block.Name) != nil }):
+	case file.Shadowed && !slices.ContainsFunc(m.Lookups, func(block *module.Item) bool { return declares(file.File, block.Name) != nil }):
 		u.addWritten(site, file.Src, graph.Problemf(graph.NoUnit, "OpenTofu skips this file for the .tofu file of the same name. Make the two agree, or delete one."))
 	}
 }

@@ -99,7 +99,7 @@ func (d *Doc) render() ([]byte, error) {
 		edits = append(append(edits, inner.settleRemovals()...), inner.edits...)
 	}
 	// Only top-level attributes are aligned with their neighbours. Without two, the items can be realigned alone.
-	clean := own && len(d.Body.Attributes) > 1 && d.Err == nil && d.style.indent == "  " && Formatted(d.Src)
+	clean := own && len(d.Body().Attributes) > 1 && d.Err == nil && d.style.indent == "  " && Formatted(d.Src)
 	if own && !clean {
 		edits = d.realignCleanItems(edits)
 	}
@@ -122,10 +122,10 @@ func (d *Doc) render() ([]byte, error) {
 // realignCleanItems turns the edits inside each fmt-clean top-level item into one that keeps it clean.
 func (d *Doc) realignCleanItems(edits []Edit) []Edit {
 	var items []hcl.Range
-	for _, block := range d.Body.Blocks {
+	for _, block := range d.Body().Blocks {
 		items = append(items, block.Range())
 	}
-	for _, attr := range d.Body.Attributes {
+	for _, attr := range d.Body().Attributes {
 		items = append(items, attr.SrcRange)
 	}
 	for _, item := range items {

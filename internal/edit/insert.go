@@ -20,8 +20,8 @@ func (d *Doc) Append(text string) {
 		gap += gap
 	}
 	margin := ""
-	if d.embedded && len(d.Body.Blocks) > 0 {
-		margin = d.margin(d.Body.Blocks[0].TypeRange.Start.Byte)
+	if d.embedded && len(d.Body().Blocks) > 0 {
+		margin = d.margin(d.Body().Blocks[0].TypeRange.Start.Byte)
 	}
 	d.put(d.end, d.end, gap+d.style.lines(d.tidy(text), margin))
 	d.appended = true

@@ -186,7 +186,7 @@ func (g *Graph) addOtherRoots() {
 func (g *Graph) markStacks(stacks []string) {
 	for _, stack := range stacks {
 		evaluated := g.UnitLoader(path.Dir(stack)).Load(stack).Own
-		for _, block := range syntax.Blocks(evaluated.File.Body, "unit") {
+		for _, block := range syntax.Blocks(evaluated.File.Body(), "unit") {
 			source := sourceText(evaluated, block)
 			if u := g.byDir[g.Loader.Local(path.Dir(stack), source)]; u != nil {
 				u.Stack = stack

@@ -33,3 +33,10 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	c.once.Do(func() { c.value = compute() })
 	return c.value
 }
+
+// Delete forgets the value for key.
+func (m *Map[K, V]) Delete(key K) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.cells, key)
+}

@@ -29,7 +29,7 @@ func (m *Module) DanglingReferences() []Fault {
 			_, local := m.Locals[ref.Name(1)]
 			name := ref.Name(0) + "." + ref.Name(1)
 			switch {
-			case ref.Is("data", RemoteState) && m.Resources[name+"."+ref.Name(2)] == nil:
+			case ref.Is("data", RemoteState) && m.Lookup(ref.Name(2)) == nil:
 				name += "." + ref.Name(2)
 			case ref.Is("var") && m.Variables[ref.Name(1)] == nil, ref.Is("local") && !local:
 			default:

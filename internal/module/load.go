@@ -104,7 +104,7 @@ func (l *Loader) generated(u *unit.Unit, name string, generate unit.Generate) *F
 // Contents gives the expression behind a generate block's contents, looking through a local of the same file.
 func Contents(host *syntax.File, expr hclsyntax.Expression) hclsyntax.Expression {
 	if name, ok := syntax.NameUnder("local", expr); ok {
-		for _, block := range syntax.Blocks(host.Body, "locals") {
+		for _, block := range syntax.Blocks(host.Body(), "locals") {
 			if attr, ok := block.Body.Attributes[name]; ok {
 				return syntax.Bare(attr.Expr)
 			}

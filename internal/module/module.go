@@ -1,10 +1,11 @@
 package module
 
 import (
-	"bytes"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -119,61 +120,77 @@ type Module struct {
 	Variables map[string]*Item
 	Outputs   map[string]*Item
 	Locals    map[string]Local
-	// Resources holds resources as "type.name", and data sources as "data.type.name".
-	Resources map[string]*Item
 	// Calls and Lookups are in order of name.
 	Calls   []*Call
 	Lookups []*Item
 	// Settings are the terraform blocks.
 	Settings []Decl
+
+	resources func() map[string]*Item
 }
 
 func newModule(dir string, files []*File) *Module {
-	m := &Module{Dir: dir, Files: files, Variables: map[string]*Item{}, Outputs: map[string]*Item{},
-		Locals: map[string]Local{}, Resources: map[string]*Item{}}
-	calls := map[string]*Item{}
-	for _, override := range []bool{false, true} {
-		for _, file := range files {
-			if !file.Shadowed && file.Override() == override {
-				m.add(file, calls)
-			}
+	m := &Module{Dir: dir, Files: files, Variables: map[string]*Item{}, Outputs: map[string]*Item{}, Locals: map[string]Local{}}
+	calls, lookups := map[string]*Item{}, map[string]*Item{}
+	for file := range m.filesInForce() {
+		if m.Broken == nil {
+			m.Broken = file.Err
+		}
+		if file.MayHold("variable", "output", "module", "locals", "terraform") || file.MayMention(RemoteState) {
+			m.add(file, calls, lookups)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		m.Calls = append(m.Calls, &Call{Item: calls[name]})
 	}
-	for address, item := range m.Resources {
-		if strings.HasPrefix(address, "data."+RemoteState+".") {
-			m.Lookups = append(m.Lookups, item)
-		}
+	for _, name := range slices.Sorted(maps.Keys(lookups)) {
+		m.Lookups = append(m.Lookups, lookups[name])
 	}
-	slices.SortFunc(m.Lookups, func(a, b *Item) int { return strings.Compare(a.Name, b.Name) })
+	m.resources = sync.OnceValue(m.readResources)
 	return m
 }
 
-func (m *Module) add(file *File, calls map[string]*Item) {
-	if m.Broken == nil {
-		m.Broken = file.Err
-	}
-	declare := func(items map[string]*Item, key string, block *hclsyntax.Block) {
-		if items[key] == nil {
-			items[key] = &Item{Name: block.Labels[len(block.Labels)-1]}
+// filesInForce gives the files in the order that Terraform merges them.
+func (m *Module) filesInForce() iter.Seq[*File] {
+	return func(yield func(*File) bool) {
+		for _, override := range []bool{false, true} {
+			for _, file := range m.Files {
+				if !file.Shadowed && file.Override() == override && !yield(file) {
+					return
+				}
+			}
 		}
-		items[key].Decls = append(items[key].Decls, Decl{file, block})
 	}
-	named := map[string]map[string]*Item{"variable": m.Variables, "output": m.Outputs, "module": calls}
-	blocks := file.Body.Blocks
-	for _, check := range syntax.Blocks(file.Body, "check") {
+}
+
+// declarations lists the top-level blocks, and the data sources inside check blocks.
+func (f *File) declarations() []*hclsyntax.Block {
+	blocks := f.Body().Blocks
+	for _, check := range f.Blocks("check") {
 		blocks = slices.Concat(blocks, check.Body.Blocks)
 	}
-	for _, block := range blocks {
+	return blocks
+}
+
+func declare(items map[string]*Item, key string, decl Decl) {
+	if items[key] == nil {
+		items[key] = &Item{Name: decl.Block.Labels[len(decl.Block.Labels)-1]}
+	}
+	items[key].Decls = append(items[key].Decls, decl)
+}
+
+func isLookup(block *hclsyntax.Block) bool {
+	return block.Type == "data" && len(block.Labels) == 2 && block.Labels[0] == RemoteState
+}
+
+func (m *Module) add(file *File, calls, lookups map[string]*Item) {
+	named := map[string]map[string]*Item{"variable": m.Variables, "output": m.Outputs, "module": calls}
+	for _, block := range file.declarations() {
 		switch {
 		case named[block.Type] != nil && len(block.Labels) == 1:
-			declare(named[block.Type], block.Labels[0], block)
-		case block.Type == "resource" && len(block.Labels) == 2:
-			declare(m.Resources, block.Labels[0]+"."+block.Labels[1], block)
-		case block.Type == "data" && len(block.Labels) == 2:
-			declare(m.Resources, "data."+block.Labels[0]+"."+block.Labels[1], block)
+			declare(named[block.Type], block.Labels[0], Decl{file, block})
+		case isLookup(block):
+			declare(lookups, block.Labels[1], Decl{file, block})
 		case block.Type == "terraform":
 			m.Settings = append(m.Settings, Decl{file, block})
 		case block.Type == "locals":
@@ -182,6 +199,36 @@ func (m *Module) add(file *File, calls map[string]*Item) {
 			}
 		}
 	}
+}
+
+// Resources holds resources as "type.name", and data sources as "data.type.name". It parses the whole module.
+func (m *Module) Resources() map[string]*Item { return m.resources() }
+
+func (m *Module) readResources() map[string]*Item {
+	items := map[string]*Item{}
+	for _, lookup := range m.Lookups {
+		items["data."+RemoteState+"."+lookup.Name] = lookup
+	}
+	for file := range m.filesInForce() {
+		for _, block := range file.declarations() {
+			switch {
+			case len(block.Labels) != 2 || isLookup(block):
+			case block.Type == "resource":
+				declare(items, block.Labels[0]+"."+block.Labels[1], Decl{file, block})
+			case block.Type == "data":
+				declare(items, "data."+block.Labels[0]+"."+block.Labels[1], Decl{file, block})
+			}
+		}
+	}
+	return items
+}
+
+// Lookup gives the named terraform_remote_state block, or nil.
+func (m *Module) Lookup(name string) *Item {
+	if i := slices.IndexFunc(m.Lookups, func(block *Item) bool { return block.Name == name }); i >= 0 {
+		return m.Lookups[i]
+	}
+	return nil
 }
 
 // Call gives the named call, or nil.
@@ -201,11 +248,7 @@ type Use struct {
 // Uses lists the references that start with these names, in every file.
 func (m *Module) Uses(names ...string) []Use {
 	var uses []Use
-	needle := []byte(names[len(names)-1])
 	for _, file := range m.Files {
-		if !file.JSON && !bytes.Contains(file.Src, needle) {
-			continue
-		}
 		for _, ref := range file.RefsTo(names...) {
 			uses = append(uses, Use{file, ref})
 		}

@@ -102,7 +102,7 @@ func (b *builder) repoint(found *mount) ([]tree.Change, error) {
 			}
 		}
 		doc := session.File(crossing.File)
-		for _, block := range syntax.Blocks(doc.Body, "module", crossing.Call) {
+		for _, block := range syntax.Blocks(doc.Body(), "module", crossing.Call) {
 			if ref := b.options.Pins.Refs[crossing.Mount]; ref != "" {
 				convert.SetRef(doc, block, ref)
 			}

@@ -77,7 +77,7 @@ func Uses(file *syntax.File) []Use {
 
 // table finds a table's attribute, and the block that holds it.
 func table(file *syntax.File, name string) (*hclsyntax.Block, *hclsyntax.Attribute, *hclsyntax.ObjectConsExpr) {
-	for _, block := range syntax.Blocks(file.Body, "locals") {
+	for _, block := range file.Blocks("locals") {
 		if attr, ok := block.Body.Attributes[name]; ok {
 			if object, ok := attr.Expr.(*hclsyntax.ObjectConsExpr); ok {
 				return block, attr, object
@@ -109,7 +109,7 @@ func Add(doc *edit.Doc, tables map[string]map[string]string) {
 
 // addLocals uses the file's locals block if it has one, since Terragrunt allows no second.
 func addLocals(doc *edit.Doc, text string) {
-	blocks := syntax.Blocks(doc.Body, "locals")
+	blocks := syntax.Blocks(doc.Body(), "locals")
 	if len(blocks) == 0 {
 		doc.Append("locals {\n" + text + "\n}")
 		return

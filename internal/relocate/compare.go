@@ -83,7 +83,7 @@ func (c *comparison) settings() {
 	}
 	was, now := c.was.Own.Layers(), c.now.Own.Layers()
 	for i := range was {
-		c.body(was[i], now[i], was[i].File.Body, now[i].File.Body, "", "")
+		c.body(was[i], now[i], was[i].File.Body(), now[i].File.Body(), "", "")
 	}
 }
 
@@ -155,7 +155,7 @@ func (c *comparison) variables() {
 // inputRange finds where an input is set, or else the inputs of the strongest file.
 func inputRange(u *graph.Unit, name string) (where hcl.Range) {
 	for _, layer := range u.Own.Layers() {
-		if attr, ok := layer.File.Body.Attributes["inputs"]; ok && !eval.Field(layer.Eval(attr.Expr), name).IsNull() {
+		if attr, ok := layer.File.Body().Attributes["inputs"]; ok && !eval.Field(layer.Eval(attr.Expr), name).IsNull() {
 			where = attr.SrcRange
 			if object, ok := attr.Expr.(*hclsyntax.ObjectConsExpr); ok {
 				for _, item := range object.Items {
@@ -176,7 +176,7 @@ func (c *comparison) state() {
 	}
 	where := hcl.Range{}
 	if state := c.was.RemoteState; state != nil {
-		for _, block := range syntax.Blocks(state.In.File.Body, "remote_state") {
+		for _, block := range syntax.Blocks(state.In.File.Body(), "remote_state") {
 			where = block.TypeRange
 		}
 		if c.now.RemoteState == nil || !c.move.Value(c.was).Same(eval.Field(state.Value, "encryption"), eval.Field(c.now.RemoteState.Value, "encryption")) {

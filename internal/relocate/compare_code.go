@@ -35,7 +35,7 @@ func (c *comparison) instance(was, now *module.Instance, doubted bool) {
 	doubted = doubted || slices.ContainsFunc(was.Module.Files, func(file *module.File) bool { return looksAround.Match(file.Src) }) ||
 		was.Parent == nil && c.was.Source.Text == ""
 	if doubted {
-		c.items(was, now, was.Module.Resources, now.Module.Resources, "")
+		c.items(was, now, was.Module.Resources(), now.Module.Resources(), "")
 		if was.Parent == nil {
 			c.items(was, now, was.Module.Outputs, now.Module.Outputs, "output.")
 			c.providers(was, now)
@@ -86,7 +86,7 @@ func (c *comparison) items(was, now *module.Instance, before, after map[string]*
 func (c *comparison) providers(was, now *module.Instance) {
 	blocks := func(m *module.Module) (found []*hclsyntax.Block) {
 		for _, file := range m.Files {
-			found = append(found, syntax.Blocks(file.Body, "provider")...)
+			found = append(found, file.Blocks("provider")...)
 		}
 		return found
 	}

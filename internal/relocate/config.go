@@ -21,8 +21,8 @@ func (p *planner) followInConfig() {
 		return
 	}
 	doc := p.session.File(p.configFile())
-	p.followList(doc, doc.Body.Attributes["exclude"])
-	for _, block := range doc.Body.Blocks {
+	p.followList(doc, doc.Body().Attributes["exclude"])
+	for _, block := range doc.Body().Blocks {
 		p.followList(doc, block.Body.Attributes["units"])
 		if block.Type != "environment" && len(block.Labels) > 0 {
 			p.followGlob(doc, block.LabelRanges[0], block.Labels[0], func(glob, name string) bool { return config.Site{Module: name}.Is(glob, "") })

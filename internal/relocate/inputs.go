@@ -58,7 +58,7 @@ func (p *planner) readsIgnored(u *graph.Unit) bool {
 }
 
 func addInputs(doc *edit.Doc, values map[string]cty.Value) {
-	attr := doc.Body.Attributes["inputs"]
+	attr := doc.Body().Attributes["inputs"]
 	var object *hclsyntax.ObjectConsExpr
 	if attr != nil {
 		object, _ = attr.Expr.(*hclsyntax.ObjectConsExpr)

@@ -17,7 +17,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/pins"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
@@ -43,7 +42,7 @@ func regionOf(g *graph.Graph, u *graph.Unit) string {
 		root = (&module.Run{Loader: g.Loader, Dir: u.Dir, Vars: u.Vars}).Root(g.Loader.LoadFor(u.Unit, u.Dir))
 	}
 	for _, file := range root.Module.Files {
-		for _, provider := range syntax.Blocks(file.Body, "provider") {
+		for _, provider := range file.Blocks("provider") {
 			if attr, ok := provider.Body.Attributes["region"]; ok && provider.Body.Attributes["alias"] == nil {
 				if region := regionName(root.Eval(attr.Expr, module.Each{})); region != "" {
 					return region

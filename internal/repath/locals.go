@@ -102,7 +102,7 @@ func (f *file) assignRoles(expr hclsyntax.Expression, r role, v *view) {
 // feeders lists the expressions of a file that are paths, or that may hold a state key.
 func (f *file) feeders() []hclsyntax.Expression {
 	var exprs []hclsyntax.Expression
-	for _, s := range sites(f.Body, "") {
+	for _, s := range sites(f.Body(), "") {
 		r := attributeRole(s.block, s.attr.Name)
 		if r.kind == onePath || r.backend || r.base == commandDir || r == dataRole && backendCode.MatchString(f.Text(s.attr.Expr.Range())) {
 			exprs = append(exprs, s.attr.Expr)

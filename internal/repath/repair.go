@@ -85,7 +85,7 @@ func (r *repairer) addUnit(u *graph.Unit) {
 }
 
 func (f *file) local(name string) *hclsyntax.Attribute {
-	for _, block := range f.Body.Blocks {
+	for _, block := range f.Body().Blocks {
 		if attr, ok := block.Body.Attributes[name]; ok && block.Type == "locals" {
 			return attr
 		}
@@ -105,7 +105,7 @@ func (f *file) roleOf(s site) role {
 }
 
 func (f *file) passRolesOn() {
-	for _, s := range sites(f.Body, "") {
+	for _, s := range sites(f.Body(), "") {
 		if r := f.roleOf(s); s.block != "locals" && (r.kind == onePath || r.backend || r.base == commandDir) {
 			f.assignRoles(s.attr.Expr, r, f.viewers[0].view)
 		}
@@ -115,7 +115,7 @@ func (f *file) passRolesOn() {
 // repair gives the patches of each attribute.
 func (f *file) repair() map[*hclsyntax.Attribute]patches {
 	all := map[*hclsyntax.Attribute]patches{}
-	for _, s := range sites(f.Body, "") {
+	for _, s := range sites(f.Body(), "") {
 		switch {
 		case f.Err != nil:
 		case s.block == "locals":

@@ -81,7 +81,7 @@ func (f *frame) local(name string) Shape {
 	if either, ok := local.Expr.(*hclsyntax.FunctionCallExpr); ok && either.Name == "try" {
 		for _, side := range either.Args {
 			for _, ref := range syntax.RefsIn(side) {
-				lookup := f.module.Resources["data."+module.RemoteState+"."+ref.Name(2)]
+				lookup := f.module.Lookup(ref.Name(2))
 				if ref.Is("data", module.RemoteState) && lookup != nil && bridge.Find(f.module, lookup) != nil {
 					return scope{frame: f}.infer(side)
 				}
@@ -159,7 +159,7 @@ func (f *frame) resource(data bool, resourceType, name string) Shape {
 	if data {
 		address = "data." + address
 	}
-	block := f.module.Resources[address]
+	block := f.module.Resources()[address]
 	if block == nil {
 		return Shape{}
 	}

@@ -64,7 +64,7 @@ func (f *frame) locked(provider string) string {
 	if g.Tree.Stat(file) != tree.File || g.Tree.Ignored(file) {
 		return ""
 	}
-	for _, block := range syntax.Blocks(g.Syntax.Read(g.Tree, file).Body, "provider") {
+	for _, block := range syntax.Blocks(g.Syntax.Read(g.Tree, file).Body(), "provider") {
 		if path.Base(syntax.Label(block)) == provider {
 			return syntax.LiteralAttribute(block.Body, "version")
 		}

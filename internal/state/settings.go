@@ -176,7 +176,7 @@ func (t *transfer) resolve(ctx context.Context) (settings, cty.Value, error) {
 func (t *transfer) attribute(name string) cty.Value {
 	value := eval.Null
 	for _, layer := range t.unit.Own.Layers() {
-		if own := layer.Attribute(layer.File.Body, name); !own.IsNull() {
+		if own := layer.Attribute(layer.File.Body(), name); !own.IsNull() {
 			value = own
 		}
 	}
@@ -188,7 +188,7 @@ func generatedBackend(rendered cty.Value) cty.Value {
 	fields := map[string]cty.Value{}
 	blocks, _ := eval.Fields(eval.Field(rendered, "generate"))
 	for _, generate := range blocks {
-		for _, terraform := range syntax.Blocks(syntax.Parse("generated.tf", []byte(eval.Text(eval.Field(generate, "contents")))).Body, "terraform") {
+		for _, terraform := range syntax.Blocks(syntax.Parse("generated.tf", []byte(eval.Text(eval.Field(generate, "contents")))).Body(), "terraform") {
 			for _, block := range syntax.Blocks(terraform.Body, "backend") {
 				for name, attr := range block.Body.Attributes {
 					fields[name], _ = eval.Constant(attr.Expr)

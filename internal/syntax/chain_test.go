@@ -74,8 +74,8 @@ func FuzzRefs(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		file := syntax.Parse("fuzz.tf", []byte("x = "+text+"\n"))
-		attr := file.Body.Attributes["x"]
-		if refs := file.Refs(); file.Err != nil || len(file.Body.Attributes)+len(file.Body.Blocks) != 1 {
+		attr := file.Body().Attributes["x"]
+		if refs := file.Refs(); file.Err != nil || len(file.Body().Attributes)+len(file.Body().Blocks) != 1 {
 			for _, ref := range refs {
 				ref.Chain(1)
 			}

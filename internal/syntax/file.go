@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -11,22 +12,23 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
-	"github.com/tfrewire/tfrewire/internal/memo"
-	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // ParseError is the code of a message about a file that cannot be read or parsed.
 const ParseError = "parse-error"
 
-// File is parsed HCL. Body is never nil: a broken file keeps what the parser recovered.
+// File is HCL that was read.
 type File struct {
 	Path string
 	Src  []byte
-	Body *hclsyntax.Body
 	JSON bool
 	// Err is the first error, or nil.
 	Err *diag.Diagnostic
 
+	// skimmed lists the types of the top-level blocks of a file that is parsed only on demand, and is otherwise nil.
+	skimmed []string
+	parsed  sync.Once
+	body    *hclsyntax.Body
 	indexed sync.Once
 	refs    []*Ref
 }
@@ -35,57 +37,67 @@ type File struct {
 func Parse(path string, src []byte) *File {
 	file := &File{Path: path, Src: src, JSON: strings.HasSuffix(path, ".json")}
 	if file.Err = CheckLimits(path, src); file.Err != nil {
-		file.Body = &hclsyntax.Body{}
 		return file
 	}
-	var problems hcl.Diagnostics
-	if file.JSON {
-		file.Body, problems = parseJSON(path, src)
-	} else {
-		var parsed *hcl.File
-		parsed, problems = hclsyntax.ParseConfig(src, path, hcl.InitialPos)
-		file.Body, _ = parsed.Body.(*hclsyntax.Body)
+	if strings.HasSuffix(path, ".tf") || strings.HasSuffix(path, ".tofu") {
+		if file.skimmed = skim(src); file.skimmed != nil {
+			return file
+		}
 	}
-	if problems.HasErrors() {
+	if problems := file.parse(); problems.HasErrors() {
 		first := diag.FromHCL(ParseError, problems[0])
 		file.Err = &first
 	}
 	return file
 }
 
+func (f *File) parse() (problems hcl.Diagnostics) {
+	if f.JSON {
+		f.body, problems = parseJSON(f.Path, f.Src)
+		return problems
+	}
+	parsed, problems := hclsyntax.ParseConfig(f.Src, f.Path, hcl.InitialPos)
+	f.body, _ = parsed.Body.(*hclsyntax.Body)
+	return problems
+}
+
+// Body is never nil: a broken file keeps what the parser recovered. Blocks is cheaper where it serves.
+func (f *File) Body() *hclsyntax.Body {
+	f.parsed.Do(func() {
+		if f.skimmed != nil {
+			_ = f.parse()
+		} else if f.body == nil {
+			f.body = &hclsyntax.Body{}
+		}
+	})
+	return f.body
+}
+
+// MayHold reports whether the file can have a top-level block of any of these types, without parsing it.
+func (f *File) MayHold(kinds ...string) bool {
+	return f.skimmed == nil || slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(f.skimmed, kind) })
+}
+
+// MayMention reports whether the file can have a reference or a label with all of these names, without parsing it.
+func (f *File) MayMention(names ...string) bool {
+	return f.JSON || !slices.ContainsFunc(names, func(name string) bool { return !bytes.Contains(f.Src, []byte(name)) })
+}
+
+// Blocks lists the top-level blocks of one type whose labels start with the given ones.
+func (f *File) Blocks(kind string, labels ...string) []*hclsyntax.Block {
+	if !f.MayHold(kind) || f.skimmed != nil && !f.MayMention(labels...) {
+		return nil
+	}
+	return Blocks(f.Body(), kind, labels...)
+}
+
+// Renamed gives the same code under another path. Its ranges keep the old one.
+func (f *File) Renamed(path string) *File {
+	return &File{Path: path, Src: f.Src, JSON: f.JSON, Err: f.Err, body: f.Body()}
+}
+
 // Text gives the source of a range.
 func (f *File) Text(where hcl.Range) string { return string(where.SliceBytes(f.Src)) }
-
-// Cache parses each content once. The zero Cache is ready to use.
-type Cache struct {
-	read memo.Map[readKey, *File]
-	text memo.Map[[2]string, *File]
-}
-
-// readKey relies on a tree giving the same slice for the same content.
-type readKey struct {
-	path  string
-	first *byte
-}
-
-// Read parses a file of the tree. A file that cannot be read is a broken one.
-func (c *Cache) Read(files *tree.Tree, path string) *File {
-	src, err := files.Read(path)
-	if err != nil {
-		problem := diag.Errorf(ParseError, "Cannot read the file", "%v. Repair the file, or remove it.", err).In(path, 0)
-		return &File{Path: path, Body: &hclsyntax.Body{}, Err: &problem}
-	}
-	key := readKey{path: path}
-	if len(src) > 0 {
-		key.first = &src[0]
-	}
-	return c.read.Get(key, func() *File { return Parse(path, src) })
-}
-
-// Text parses content that no file holds, such as that of a generate block.
-func (c *Cache) Text(path, text string) *File {
-	return c.text.Get([2]string{path, text}, func() *File { return Parse(path, []byte(text)) })
-}
 
 // Attributes lists a body's attributes in the order of the source.
 func Attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {

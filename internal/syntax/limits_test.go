@@ -34,7 +34,7 @@ func TestSourcePastALimitIsRefusedAtItsLine(t *testing.T) {
 		"many interpolations": `"` + strings.Repeat("${a}", 2*syntax.MaxTemplateParts) + `"`,
 	} {
 		file := syntax.Parse("deep.tf", []byte("\nx = "+expr))
-		if file.Err == nil || file.Err.File != "deep.tf" || file.Err.Line < 2 || !strings.Contains(file.Err.Detail, "reads at most") || file.Body == nil {
+		if file.Err == nil || file.Err.File != "deep.tf" || file.Err.Line < 2 || !strings.Contains(file.Err.Detail, "reads at most") || file.Body() == nil {
 			t.Errorf("%s: got %.200v", name, file.Err)
 		}
 	}

@@ -72,12 +72,15 @@ func StepName(step hcl.Traverser) string {
 
 // Refs lists every reference in the file, in the order of the source.
 func (f *File) Refs() []*Ref {
-	f.indexed.Do(func() { f.refs = RefsIn(f.Body) })
+	f.indexed.Do(func() { f.refs = RefsIn(f.Body()) })
 	return f.refs
 }
 
 // RefsTo lists the free references that start with these names.
 func (f *File) RefsTo(names ...string) []*Ref {
+	if !f.MayMention(names...) {
+		return nil
+	}
 	var found []*Ref
 	for _, ref := range f.Refs() {
 		if ref.Is(names...) {

@@ -41,7 +41,7 @@ type Include struct {
 
 func (u *Unit) open(file, dir string, via *Include) *Config {
 	c := &Config{File: u.parse(file), Dir: dir, Via: via, unit: u, lazy: eval.Lazy{Depth: &u.depth}}
-	for _, block := range syntax.Blocks(c.File.Body, "include") {
+	for _, block := range syntax.Blocks(c.File.Body(), "include") {
 		if via != nil {
 			u.fail(diag.Errorf("include", "An included file includes another",
 				"Terragrunt allows one level: %s -> %s -> %s. Move this include into the unit.",
@@ -95,7 +95,7 @@ func (c *Config) object(body *hclsyntax.Body) cty.Value {
 
 // Local gives the definition of a local, or nil.
 func (c *Config) Local(name string) *hclsyntax.Attribute {
-	for _, block := range c.File.Body.Blocks {
+	for _, block := range c.File.Body().Blocks {
 		if attr, ok := block.Body.Attributes[name]; ok && block.Type == "locals" {
 			return attr
 		}
@@ -114,7 +114,7 @@ func (c *Config) local(name string) (cty.Value, error) {
 // Locals evaluates all of the file's locals.
 func (c *Config) Locals() cty.Value {
 	fields := map[string]cty.Value{}
-	for _, block := range syntax.Blocks(c.File.Body, "locals") {
+	for _, block := range syntax.Blocks(c.File.Body(), "locals") {
 		for _, attr := range syntax.Attributes(block.Body) {
 			fields[attr.Name], _ = c.local(attr.Name)
 		}
@@ -188,7 +188,7 @@ func (c *Config) exposed(names []string) (cty.Value, int, error) {
 func (c *Config) features() cty.Value {
 	flags := map[string]cty.Value{}
 	for _, layer := range c.Layers() {
-		for _, block := range syntax.Blocks(layer.File.Body, "feature") {
+		for _, block := range syntax.Blocks(layer.File.Body(), "feature") {
 			value, _ := layer.lazy.Get("feature."+syntax.Label(block), func() cty.Value { return layer.Attribute(block.Body, "default") })
 			flags[syntax.Label(block)] = cty.ObjectVal(map[string]cty.Value{"value": value})
 		}

@@ -41,7 +41,7 @@ func OutputsOrigin(dir string) string { return "the outputs of " + dir }
 func (c *Config) dependencies() []Dependency {
 	var all []Dependency
 	for _, layer := range c.Layers() {
-		for _, block := range syntax.Blocks(layer.File.Body, "dependency") {
+		for _, block := range syntax.Blocks(layer.File.Body(), "dependency") {
 			own := Dependency{Label: syntax.Label(block), Path: layer.setting(block.Body, "config_path"),
 				Attributes: block.Body.Attributes, Block: block, In: layer}
 			own.Disabled = layer.Attribute(block.Body, "enabled").RawEquals(cty.False)
@@ -74,7 +74,7 @@ func (d *Dependency) inherit(parent Dependency) {
 func (c *Config) order() []OrderPath {
 	var all []OrderPath
 	for _, layer := range c.Layers() {
-		for _, block := range syntax.Blocks(layer.File.Body, "dependencies") {
+		for _, block := range syntax.Blocks(layer.File.Body(), "dependencies") {
 			attr, ok := block.Body.Attributes["paths"]
 			if !ok {
 				continue

@@ -29,7 +29,7 @@ func (c *Config) value() cty.Value {
 		}
 	}
 	for _, layer := range c.Layers() {
-		for name := range layer.File.Body.Attributes {
+		for name := range layer.File.Body().Attributes {
 			fields[name], _ = c.section(name)
 		}
 	}
@@ -40,7 +40,7 @@ func (c *Config) value() cty.Value {
 func (c *Config) shown(name string) cty.Value {
 	value, _ := c.section(name)
 	declared := slices.ContainsFunc(c.Layers(), func(layer *Config) bool {
-		return layer.File.Body.Attributes[name] != nil || len(syntax.Blocks(layer.File.Body, name)) > 0
+		return layer.File.Body().Attributes[name] != nil || len(syntax.Blocks(layer.File.Body(), name)) > 0
 	})
 	switch {
 	case name == "locals" && eval.IsMapping(value) && value.LengthInt() == 0:

@@ -2,7 +2,6 @@ package unit
 
 import (
 	"github.com/tfrewire/tfrewire/internal/eval"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // Moved gives the file as its unit would see it in the loader's tree, if every path were where to puts it
@@ -12,8 +11,7 @@ func (c *Config) Moved(l *Loader, to func(string) string) *Config {
 	var found *Config
 	var clone func(from *Config, via *Include) *Config
 	clone = func(from *Config, via *Include) *Config {
-		file := &syntax.File{Path: to(from.File.Path), Src: from.File.Src, Body: from.File.Body, JSON: from.File.JSON}
-		moved := &Config{File: file, Dir: to(from.Dir), Via: via, unit: u, lazy: eval.Lazy{Depth: &u.depth}}
+		moved := &Config{File: from.File.Renamed(to(from.File.Path)), Dir: to(from.Dir), Via: via, unit: u, lazy: eval.Lazy{Depth: &u.depth}}
 		for _, include := range from.Includes {
 			copied := &Include{Label: include.Label, Block: include.Block, From: moved, Strategy: include.Strategy}
 			copied.Config = clone(include.Config, copied)

@@ -71,7 +71,7 @@ func (c *Config) Settings() Settings {
 // scalar evaluates a top-level attribute in the strongest file that sets it.
 func (c *Config) scalar(name string) cty.Value {
 	for _, layer := range slices.Backward(c.Layers()) {
-		if attr, ok := layer.File.Body.Attributes[name]; ok {
+		if attr, ok := layer.File.Body().Attributes[name]; ok {
 			return layer.Eval(attr.Expr)
 		}
 	}
@@ -88,7 +88,7 @@ func (c *Config) setting(body *hclsyntax.Body, name string) Setting {
 
 func (c *Config) source() Setting {
 	for _, layer := range slices.Backward(c.Layers()) {
-		for _, block := range syntax.Blocks(layer.File.Body, "terraform") {
+		for _, block := range syntax.Blocks(layer.File.Body(), "terraform") {
 			if source := layer.setting(block.Body, "source"); source.Text != "" {
 				return source
 			}
@@ -100,7 +100,7 @@ func (c *Config) source() Setting {
 func (c *Config) inputs() cty.Value {
 	merged := cty.EmptyObjectVal
 	for _, layer := range slices.Backward(c.Layers()) {
-		own := layer.Attribute(layer.File.Body, "inputs")
+		own := layer.Attribute(layer.File.Body(), "inputs")
 		if layer != c && layer.mergesDeep() {
 			merged = deepMerge(own, merged)
 		} else {
@@ -133,8 +133,8 @@ func deepMerge(parent, child cty.Value) cty.Value {
 // remoteState takes the strongest block whole: even a deep merge replaces it.
 func (c *Config) remoteState() *RemoteState {
 	for _, layer := range slices.Backward(c.Layers()) {
-		value := layer.Attribute(layer.File.Body, "remote_state")
-		if blocks := syntax.Blocks(layer.File.Body, "remote_state"); len(blocks) > 0 {
+		value := layer.Attribute(layer.File.Body(), "remote_state")
+		if blocks := syntax.Blocks(layer.File.Body(), "remote_state"); len(blocks) > 0 {
 			value = layer.object(blocks[0].Body)
 		}
 		if !value.IsNull() {
@@ -154,14 +154,14 @@ func (c *Config) generates() []Generate {
 		}
 	}
 	for _, layer := range c.Layers() {
-		if attr, ok := layer.File.Body.Attributes["generate"]; ok {
+		if attr, ok := layer.File.Body().Attributes["generate"]; ok {
 			if value := layer.Eval(attr.Expr); eval.IsMapping(value) {
 				for label, block := range value.Elements() {
 					add(label.AsString(), block, Setting{In: layer, Expr: attr.Expr})
 				}
 			}
 		}
-		for _, block := range syntax.Blocks(layer.File.Body, "generate") {
+		for _, block := range syntax.Blocks(layer.File.Body(), "generate") {
 			if contents, ok := block.Body.Attributes["contents"]; ok {
 				add(syntax.Label(block), layer.object(block.Body), Setting{In: layer, Expr: contents.Expr})
 			}
@@ -173,7 +173,7 @@ func (c *Config) generates() []Generate {
 func (c *Config) extraArgs() []ExtraArgs {
 	var all []ExtraArgs
 	for _, layer := range c.Layers() {
-		for _, terraform := range syntax.Blocks(layer.File.Body, "terraform") {
+		for _, terraform := range syntax.Blocks(layer.File.Body(), "terraform") {
 			for _, block := range syntax.Blocks(terraform.Body, "extra_arguments") {
 				texts := func(name string) []string { return eval.Texts(layer.Attribute(block.Body, name)) }
 				args := ExtraArgs{Label: syntax.Label(block), Commands: texts("commands"), Arguments: texts("arguments"),

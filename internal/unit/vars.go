@@ -194,8 +194,8 @@ func (u *Unit) workingFile(moduleDir, name string) (string, bool) {
 }
 
 func (u *Unit) readValues(file *syntax.File) map[string]cty.Value {
-	values := make(map[string]cty.Value, len(file.Body.Attributes))
-	for name, attr := range file.Body.Attributes {
+	values := make(map[string]cty.Value, len(file.Body().Attributes))
+	for name, attr := range file.Body().Attributes {
 		value, err := eval.Constant(attr.Expr)
 		if err != nil {
 			u.Problems = append(u.Problems, diag.Warnf(eval.EvalError, "Cannot evaluate a value", "%v. Write a literal value.", err).At(attr.SrcRange))

@@ -205,7 +205,7 @@ func (p place) overridden() bool {
 	block, inBlock := p.parents[0].(*hclsyntax.Block)
 	attr, direct := p.parents[min(1, len(p.parents)-1)].(*hclsyntax.Attribute)
 	return inBlock && direct && slices.ContainsFunc(p.module.Files, func(file *module.File) bool {
-		return file.Override() && slices.ContainsFunc(syntax.Blocks(file.Body, block.Type, block.Labels...), func(other *hclsyntax.Block) bool {
+		return file.Override() && slices.ContainsFunc(file.Blocks(block.Type, block.Labels...), func(other *hclsyntax.Block) bool {
 			return other != block && other.Body.Attributes[attr.Name] != nil
 		})
 	})

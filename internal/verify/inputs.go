@@ -149,7 +149,7 @@ func codeDoubt(m *module.Module) doubt {
 	}
 	found := noDoubt
 	for _, file := range m.Files {
-		visit(file.Body, func(node hclsyntax.Node) {
+		visit(file.Body(), func(node hclsyntax.Node) {
 			switch node := node.(type) {
 			case *hclsyntax.FunctionCallExpr:
 				if eval.ReadsFile(node.Name) && len(node.Args) > 0 && (file.JSON || !strings.Contains(file.Text(node.Args[0].Range()), "path.module")) {
@@ -162,7 +162,7 @@ func codeDoubt(m *module.Module) doubt {
 			}
 		})
 	}
-	for address := range m.Resources {
+	for address := range m.Resources() {
 		if slices.ContainsFunc([]string{"data.external.", "data.local_", "data.archive_", "data.sops_", "helm_"}, func(kind string) bool { return strings.HasPrefix(address, kind) }) {
 			found = anyData
 		}
@@ -197,7 +197,7 @@ func configInputs(files *tree.Tree, u *graph.Unit) *inputs {
 
 func configDoubt(file *syntax.File, followed map[*hclsyntax.FunctionCallExpr]bool) doubt {
 	found := noDoubt
-	visit(file.Body, func(node hclsyntax.Node) {
+	visit(file.Body(), func(node hclsyntax.Node) {
 		switch node := node.(type) {
 		case *hclsyntax.Block:
 			if strings.HasSuffix(node.Type, "_hook") {

@@ -66,7 +66,7 @@ func (v *verifier) plan(ctx context.Context, desk *scratch.Desk, on *side, u *gr
 	defer func() { _ = os.Remove(file) }()
 	args, env := v.variables(u)
 	// A download_dir outside the copy would still hold the other side's code and backend.
-	if slices.ContainsFunc(u.Own.Layers(), func(c *unit.Config) bool { return c.File.Body.Attributes["download_dir"] != nil }) {
+	if slices.ContainsFunc(u.Own.Layers(), func(c *unit.Config) bool { return c.File.Body().Attributes["download_dir"] != nil }) {
 		env = append(env, "TG_SOURCE_UPDATE=true", "TERRAGRUNT_SOURCE_UPDATE=true")
 	}
 	args = append([]string{"plan", "-lock=false", "-input=false", "-no-color", "-out=" + file}, args...)

@@ -48,6 +48,9 @@ func pinsOf(g *graph.Graph, u *graph.Unit, uses map[*syntax.File][]Use) ([]Pin, 
 		found = append(found, Pin{Unit: u, File: override})
 	}
 	for _, config := range u.Configs() {
+		if other := g.Unit(config.Dir); other != nil && other != u && !other.Stateless {
+			continue // The pins in a config that is only read are those of its own unit.
+		}
 		if _, seen := uses[config.File]; !seen {
 			if uses[config.File] = Uses(config.File); len(uses[config.File]) > 0 {
 				if err := checkVersion(config.File.Path, config.File.Src); err != nil {

@@ -31,6 +31,8 @@ type difference struct {
 	input string
 	// follows marks a path that leads to the same file, and is only spelled differently.
 	follows bool
+	// lookup marks the location of a lookup, which a conversion would do away with.
+	lookup bool
 }
 
 // comparison compares one unit before and after.
@@ -96,7 +98,11 @@ func (c *comparison) body(wasIn, nowIn *unit.Config, was, now *hclsyntax.Body, b
 		if !c.pinned {
 			before, after = withoutKeys(before), withoutKeys(after)
 		}
-		if !c.move.Attribute(c.was, block, attr.Name).Same(before, after) {
+		matcher := c.move.Attribute(c.was, block, attr.Name)
+		if dir := repath.WorkingDir(was, attr); dir != nil {
+			matcher = c.move.Command(c.was, eval.Text(wasIn.Eval(dir)))
+		}
+		if !matcher.Same(before, after) {
 			c.differ(strings.TrimSpace(label+" "+attr.Name), attr.SrcRange)
 		}
 	}
@@ -116,7 +122,7 @@ func (c *comparison) overridden(in *unit.Config, block string, attr *hclsyntax.A
 		block == "terraform" && attr.Name == "source" && c.was.Source.In != in
 }
 
-var stateKeys = regexp.MustCompile(`(?s)\b(backend\s+"\w+"|cloud)\s*\{.*?\}|(^|[= ])(` + strings.Join(repath.KeySettings, "|") + `)=\S*`)
+var stateKeys = regexp.MustCompile(`(?s)(\bbackend\s+"\w+"|\bcloud|"backend"\s*:)\s*\{.*?\}|(^|[= ])(` + strings.Join(repath.KeySettings, "|") + `)=\S*`)
 
 // withoutKeys takes out of generated code and of arguments what sets a state key.
 func withoutKeys(value cty.Value) cty.Value {
@@ -227,6 +233,7 @@ func (c *comparison) lookups() {
 		now := c.now.Reaches[i]
 		if !was.Converted && !slices.EqualFunc(was.Lookups, now.Lookups, c.sameLookup) {
 			c.differ("the state that "+was.Address()+" reads", was.Block.Range())
+			c.found[len(c.found)-1].lookup = true
 		}
 		if (was.Keep == nil) != (now.Keep == nil) {
 			c.differ("whether the config keeps "+was.Address(), was.Block.Range())

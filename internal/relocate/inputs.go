@@ -10,14 +10,14 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/repath"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
-
-const keptComment = "# The value from before the move into a region, which would otherwise follow the unit's path."
 
 // keepInputs gives units explicit inputs for those that would change, and reports whether it wrote any.
 func (p *planner) keepInputs(differences []difference) bool {
@@ -33,6 +33,9 @@ func (p *planner) keepInputs(differences []difference) bool {
 	for u, values := range kept {
 		own, _ := p.graph.Tree.Resolve(u.Own.File.Path)
 		addInputs(p.session.File(own), values)
+		p.report(diag.Warnf("input-written-out", "An input was written out",
+			"No repair of the expression keeps %s, so the unit now states the value itself. It no longer follows what it was computed from.",
+			strings.Join(slices.Sorted(maps.Keys(values)), ", ")).In(p.move.Path(own), 0))
 	}
 	return len(kept) > 0
 }
@@ -64,14 +67,22 @@ func addInputs(doc *edit.Doc, values map[string]cty.Value) {
 		object, _ = attr.Expr.(*hclsyntax.ObjectConsExpr)
 	}
 	var lines []string
+	noted := map[int]bool{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		source := string(hclwrite.TokensForValue(values[name]).Bytes())
 		if item := entry(object, name); item != nil {
 			doc.Replace(item.ValueExpr.Range(), source)
-			doc.CommentAbove(item.KeyExpr.Range().Start.Byte, keptComment)
+			at := item.KeyExpr.Range().Start.Byte
+			if !bytes.HasSuffix(bytes.TrimRight(doc.Src[:at], " \t"), []byte("\n")) {
+				at = attr.SrcRange.Start.Byte
+			}
+			if !noted[at] && !bytes.HasSuffix(bytes.TrimSpace(doc.Src[:at]), []byte(repath.NoteKept)) {
+				noted[at] = true
+				doc.CommentAbove(at, repath.NoteKept)
+			}
 			continue
 		}
-		lines = append(lines, keptComment, edit.Key(name)+" = "+source)
+		lines = append(lines, repath.NoteKept, edit.Key(name)+" = "+source)
 	}
 	switch text := strings.Join(lines, "\n"); {
 	case len(lines) == 0:

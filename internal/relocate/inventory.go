@@ -8,7 +8,9 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/plan"
+	"github.com/tfrewire/tfrewire/internal/repath"
 	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
@@ -41,7 +43,18 @@ func (p *planner) takeInventory() {
 
 // keepStates leaves each local state where it is, whether or not this checkout has it.
 func (p *planner) keepStates() {
+	p.move.States = map[string]bool{}
 	for _, u := range p.graph.Roots {
+		if u.Location.Backend == "local" {
+			p.move.States[u.Location.Key] = true
+		}
+		for _, reach := range u.Reaches {
+			for _, lookup := range reach.Lookups {
+				if lookup.Location.Backend == "local" {
+					p.move.States[lookup.Location.Key] = true
+				}
+			}
+		}
 		if state := u.Location.Key; u.Location.Backend == "local" && !u.Stateless && p.move.Moves(state) {
 			for _, name := range []string{state, state + ".backup", path.Join(u.Dir, workspacesDir)} {
 				p.move.Paths[name] = name
@@ -147,6 +160,9 @@ func (p *planner) checkMovable() {
 			p.report(u.Broken.With(diag.Error))
 		case !p.graph.Tree.Tracked(own):
 			p.report(diag.Errorf("untracked-unit", "A unit is not committed", "Commit %s or remove it, and run relocate again.", u.Dir).In(own, 0))
+		case relative && p.climbsFromCache(u, state):
+			p.report(diag.Errorf("state-in-cache", "A unit's state is found from .terragrunt-cache",
+				"The local path of %s starts in the cache, where Terraform runs. Make it start from get_repo_root() or get_terragrunt_dir(), and run relocate again.", u.Dir).In(own, 0))
 		case relative && cached != "", relative && u.Source.Text != "" && (u.Inspected() || u.RemoteState != nil):
 			p.report(diag.Errorf("state-in-cache", "A unit's state lives in .terragrunt-cache",
 				"%s has no backend, or a relative local path, so Terraform keeps its state in the cache, which a move would orphan. "+
@@ -156,6 +172,12 @@ func (p *planner) checkMovable() {
 				"%s sets no backend, and its module was not inspected. If the module sets none either, the state is in somebody's .terragrunt-cache, and the move orphans it.", u.Dir).In(own, 0))
 		}
 	}
+}
+
+// climbsFromCache reports whether a relative path leads to a state from where Terragrunt 1.0 runs the unit, and not from the unit.
+func (p *planner) climbsFromCache(u *graph.Unit, state string) bool {
+	files := p.graph.Tree
+	return files.Stat(files.Join(repath.CacheDir(u), state)) == tree.File && files.Stat(files.Join(u.Dir, state)) != tree.File
 }
 
 // cachedState gives a state file inside a cache, or "".

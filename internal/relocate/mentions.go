@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/pins"
@@ -36,7 +37,7 @@ func (p *planner) findMentions(planned *tree.Tree) {
 		src, err := planned.Read(name)
 		isCode := module.IsCode(path.Base(name)) || path.Ext(name) == ".hcl"
 		climbs := !isCode && tree.Within(p.move.Environment, name)
-		if err != nil || path.Base(name) == pins.RecordFile || name == p.configFile() || !planned.Writable(name) ||
+		if err != nil || path.Base(name) == pins.RecordFile || name == p.configFile() || path.Base(name) == ".gitignore" || !planned.Writable(name) ||
 			!climbs && !bytes.Contains(src, environment) && (isCode || !bytes.Contains(src, parent)) || bytes.IndexByte(src, 0) >= 0 {
 			return nil
 		}
@@ -74,10 +75,28 @@ func (p *planner) oldPaths() *regexp.Regexp {
 func (p *planner) oldPathIn(pattern *regexp.Regexp, line string, isCode bool) string {
 	match := pattern.FindStringSubmatch(line)
 	trimmed := strings.TrimSpace(line)
-	if match == nil || strings.Contains(line, ".tfstate") || isCode && !strings.HasPrefix(trimmed, "#") && !strings.HasPrefix(trimmed, "//") && !strings.Contains(line, "get_env(") {
+	if match == nil || strings.Contains(line, ".tfstate") || isCode && !strings.HasPrefix(trimmed, "#") && !strings.HasPrefix(trimmed, "//") && !mayRun.MatchString(line) {
 		return ""
 	}
 	return match[1]
+}
+
+// mayRun matches a line of code whose text evaluation does not follow: a command, or a default that the environment overrides.
+var mayRun = regexp.MustCompile(`get_env\(|run_cmd\(|\b(execute|command|program)\s*=`)
+
+// asksWhere matches a command that can tell the directory in which it runs.
+var asksWhere = regexp.MustCompile(`(?i)\b(pwd|getcwd|show-prefix|show-cdup)\b`)
+
+// warnOfCommands names the commands whose words stay the same, and whose output probably does not.
+func (p *planner) warnOfCommands() {
+	for _, u := range p.moved() {
+		for _, need := range u.Needs {
+			if need.Call.Name == "run_cmd" && asksWhere.MatchString(need.What) {
+				p.report(diag.Warnf("command", "A command may depend on the unit's directory",
+					"%s was not run, so the move may change what it prints. Check with tfrewire verify.", need.What).At(need.Call.Range()))
+			}
+		}
+	}
 }
 
 // brokenClimb finds a relative path that led from a file to another, and no longer does.

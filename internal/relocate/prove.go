@@ -89,13 +89,13 @@ func (p *planner) differences(after *graph.Graph, pinned bool) []difference {
 // reportDifferences gives one message for each place, however many units meet it.
 func (p *planner) reportDifferences(differences []difference) {
 	type finding struct {
-		what    string
-		where   hcl.Range
-		follows bool
+		what            string
+		where           hcl.Range
+		follows, lookup bool
 	}
 	units := map[finding][]string{}
 	for _, d := range differences {
-		if key := (finding{d.what, d.where, d.follows}); !slices.Contains(units[key], d.unit.Dir) {
+		if key := (finding{d.what, d.where, d.follows, d.lookup}); !slices.Contains(units[key], d.unit.Dir) {
 			units[key] = append(units[key], d.unit.Dir)
 		}
 	}
@@ -105,9 +105,12 @@ func (p *planner) reportDifferences(differences []difference) {
 				"In %s, %s leads to the same file by its new path. If the path itself is stored, the next plan shows that.", some(dirs), found.what).At(found.where))
 			continue
 		}
+		remedy := "Write it so that it does not depend on the unit's directory"
+		if found.lookup {
+			remedy = "Replace the lookup with tfrewire convert"
+		}
 		p.report(diag.Errorf("value-changes", "The move would change a value",
-			"In %s, the move would change %s, and no repair keeps it. Write it so that it does not depend on the unit's directory, and run relocate again.",
-			some(dirs), found.what).At(found.where))
+			"In %s, the move would change %s, and no repair keeps it. %s, and run relocate again.", some(dirs), found.what, remedy).At(found.where))
 	}
 }
 

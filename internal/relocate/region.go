@@ -17,6 +17,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/pins"
+	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
@@ -85,9 +86,26 @@ func (p *planner) addRegionFiles(globalDir string) {
 			continue
 		}
 		p.added[name] = p.styled(fmt.Sprintf("# Written by tfrewire relocate, version %d.\n"+
-			"# A unit below can read this with read_terragrunt_config(find_in_parent_folders(%q)).\nlocals {\n  region = %s\n}\n",
-			pins.Version, regionFile, edit.Quote(region)))
+			"# A unit below can read this with read_terragrunt_config(find_in_parent_folders(%q)).\nlocals {\n  %s = %s\n}\n",
+			pins.Version, regionFile, p.regionLocal(), edit.Quote(region)))
 	}
+}
+
+// regionLocal gives the name under which the repository's other region files hold their region.
+func (p *planner) regionLocal() string {
+	for _, name := range p.graph.Tree.Files(".") {
+		if path.Base(name) != regionFile {
+			continue
+		}
+		for _, block := range syntax.Blocks(p.graph.Syntax.Read(p.graph.Tree, name).Body(), "locals") {
+			for _, attr := range syntax.Attributes(block.Body) {
+				if text, _ := syntax.Literal(attr.Expr); text == path.Base(path.Dir(name)) {
+					return attr.Name
+				}
+			}
+		}
+	}
+	return "region"
 }
 
 // regionFileInUse gives an outer region.hcl, or a file of the environment's units that looks for one, or "".

@@ -98,6 +98,7 @@ func (p *planner) run(layout *layout) error {
 	p.pinInPlace()
 	p.addRegionFiles(layout.globalDir)
 	p.followInConfig()
+	p.followInGitignore()
 	if err := cmp.Or(p.followInTypes(), p.followInAtlantis(), p.record(), p.flush()); err != nil || p.refused() {
 		return err
 	}
@@ -105,6 +106,7 @@ func (p *planner) run(layout *layout) error {
 	if err != nil || p.refused() {
 		return err
 	}
+	p.warnOfCommands()
 	p.findIgnoredReads()
 	p.findMentions(proven.Tree)
 	p.addSteps()

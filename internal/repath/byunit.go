@@ -43,8 +43,8 @@ func (f *file) byUnit(own map[*view]string, usual string) string {
 func (f *file) condition(selector string, names []string, keys map[*view]string) string {
 	var regions []string
 	for v, key := range keys {
-		if slices.Contains(names, key) && f.move.Moves(v.unit.Dir) {
-			regions = append(regions, f.move.regionOf(v.unit.Dir))
+		if slices.Contains(names, key) && f.move.Moves(v.subject()) {
+			regions = append(regions, f.move.regionOf(v.subject()))
 		}
 	}
 	for _, start := range []string{"(^|/)", "(^|/)" + regexp.QuoteMeta(path.Base(f.move.Environment)) + "/"} {
@@ -63,10 +63,8 @@ func anyOf(names []string) string {
 	for i, name := range names {
 		quoted[i] = regexp.QuoteMeta(name)
 	}
-	slices.Sort(quoted)
-	return "(" + strings.Join(slices.Compact(quoted), "|") + ")"
+	return "(" + strings.Join(distinct(quoted), "|") + ")"
 }
-
 
 // fixByDirectory extends a choice that an earlier move wrote. Its condition may come to hold for more units.
 func (f *file) fixByDirectory(choice *hclsyntax.ConditionalExpr, r role, viewers []viewer) patches {
@@ -82,7 +80,7 @@ func (f *file) fixByDirectory(choice *hclsyntax.ConditionalExpr, r role, viewers
 		start, end := choice.Condition.Range().Start.Byte+where[2], choice.Condition.Range().Start.Byte+where[3]
 		regions := alternatives(string(f.Src[start+1 : end-1]))
 		for v := range own {
-			regions = append(regions, f.move.regionOf(v.unit.Dir))
+			regions = append(regions, f.move.regionOf(v.subject()))
 		}
 		wider := patches{{Edit: edit.Edit{Start: start, End: end, Text: strings.Trim(edit.Quote(anyOf(regions)), `"`)}}}
 		if f.holds(choice, wider, r, viewers) {

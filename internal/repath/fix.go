@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/pins"
@@ -78,37 +79,6 @@ func (f *file) fixConditional(choice *hclsyntax.ConditionalExpr, r role, viewers
 	return changes
 }
 
-func (f *file) fixLoop(loop *hclsyntax.ForExpr, r role, viewers []viewer) patches {
-	collection := r.as(text)
-	if _, literal := loop.CollExpr.(*hclsyntax.TupleConsExpr); literal && r.kind == onePath {
-		collection = r.as(free)
-	}
-	changes := f.fix(loop.CollExpr, collection, viewers)
-	repaired, ok := f.patched(loop.CollExpr, changes)
-	if !ok {
-		return nil
-	}
-	var turns []viewer
-	for _, v := range viewers {
-		turns = append(turns, v.inside(loop, repaired)...)
-	}
-	for _, operand := range []hclsyntax.Expression{loop.KeyExpr, loop.CondExpr} {
-		if operand != nil {
-			changes = append(changes, f.fix(operand, r.as(exact), turns)...)
-		}
-	}
-	dangling := len(f.dangling)
-	body := f.fix(loop.ValExpr, r, turns)
-	if len(f.dangling) > dangling {
-		// The elements go different ways, so each is written out.
-		if listed := f.choose(loop, nil, r, viewers, f.literals); listed != nil {
-			f.dangling = f.dangling[:dangling]
-			return listed
-		}
-	}
-	return append(changes, body...)
-}
-
 func (f *file) fixPassedOn(call *hclsyntax.FunctionCallExpr, r role, viewers []viewer) patches {
 	var changes patches
 	for i, arg := range call.Args {
@@ -173,9 +143,12 @@ func (f *file) rewrite(expr hclsyntax.Expression, inner patches, r role, viewers
 		}
 		return f.choose(expr, inner, r, viewers, f.literals)
 	}
-	r.pin = r.pin && f.followsUnit(expr, inner, viewers)
+	if (r.pin || r.backend && isName(viewers[0].before(expr))) && !f.followsUnit(expr, inner, viewers) {
+		// A name that the move would spoil, such as the environment's, is kept for good.
+		r.pin, r.backend = false, false
+	}
 	for _, source := range f.respellings(expr, inner) {
-		if changes := replacing(expr.Range(), source, noteKept); !r.pin && f.holds(expr, changes, r, viewers) {
+		if changes := replacing(expr.Range(), source, NoteKept); !r.pin && f.holds(expr, changes, r, viewers) {
 			return changes
 		}
 	}
@@ -192,6 +165,12 @@ func (f *file) rewrite(expr hclsyntax.Expression, inner patches, r role, viewers
 		}
 	}
 	return f.choose(expr, inner, r, viewers, f.replacements)
+}
+
+// isName is false for generated code and for objects, of which only a part may be a state key.
+func isName(value cty.Value) bool {
+	text, ok := eval.String(value)
+	return ok && !strings.Contains(text, "\n")
 }
 
 // followsUnit reports whether a value changes only as the unit's own path does.

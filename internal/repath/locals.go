@@ -3,6 +3,7 @@ package repath
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -13,16 +14,17 @@ import (
 
 var backendCode = regexp.MustCompile(`backend|cloud`)
 
-// site is an attribute, and the type of the block that holds it.
+// site is an attribute, with the type and the body of the block that holds it.
 type site struct {
 	block string
+	body  *hclsyntax.Body
 	attr  *hclsyntax.Attribute
 }
 
 func sites(body *hclsyntax.Body, block string) []site {
 	var all []site
 	for _, attr := range syntax.Attributes(body) {
-		all = append(all, site{block, attr})
+		all = append(all, site{block, body, attr})
 	}
 	for _, nested := range body.Blocks {
 		all = append(all, sites(nested.Body, nested.Type)...)
@@ -97,6 +99,40 @@ func (f *file) assignRoles(expr hclsyntax.Expression, r role, v *view) {
 			}
 		}
 	}
+}
+
+// passRolesOn gives the locals that stand for a path, or for a backend's settings, the role of that.
+func (f *file) passRolesOn() {
+	v := f.viewers[0].view
+	for _, s := range sites(f.Body(), "") {
+		if r := f.roleOf(s); s.block != "locals" && (r.kind == onePath || r.backend || r.base == commandDir) {
+			f.assignRoles(s.attr.Expr, r, v)
+		}
+	}
+	for _, ref := range f.RefsTo("local") {
+		for _, parent := range ref.Parents {
+			if loop, ok := parent.(*hclsyntax.ForExpr); ok && loop.CollExpr == ref.Expr {
+				if r, arePaths := f.elementRole(loop); arePaths {
+					f.assignRoles(ref.Expr, r, v)
+				}
+			}
+			if call, ok := parent.(*hclsyntax.FunctionCallExpr); ok {
+				if r, isPath := argumentRole(call, 0, role{}); isPath && r.kind == onePath && startsWith(call.Args[0], ref.Expr) {
+					r.optional = false // The fallback for an ignored file goes where it is read.
+					f.assignRoles(ref.Expr, r, v)
+				}
+			}
+		}
+	}
+}
+
+// startsWith reports whether a path is the reference, or goes on from the directory that it gives.
+func startsWith(path hclsyntax.Expression, ref *hclsyntax.ScopeTraversalExpr) bool {
+	if template, ok := path.(*hclsyntax.TemplateExpr); ok && len(template.Parts) > 1 {
+		next, literal := template.Parts[1].(*hclsyntax.LiteralValueExpr)
+		return template.Parts[0] == ref && literal && strings.HasPrefix(eval.Text(next.Val), "/")
+	}
+	return path == ref
 }
 
 // feeders lists the expressions of a file that are paths, or that may hold a state key.

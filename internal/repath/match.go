@@ -20,6 +20,8 @@ type Matcher struct {
 	base func(text string) (string, bool)
 	// whole takes each string as one path. Otherwise paths are found inside the text.
 	whole bool
+	// bare finds the relative paths that start with no dot too.
+	bare bool
 	// exact lets no path follow the move, and strict lets none be respelled without need.
 	exact, strict bool
 	// source marks the source of a unit.
@@ -63,10 +65,7 @@ func (m *Move) workDir(u *graph.Unit, lenient bool) func(string) (string, bool) 
 		return fixed(u.Dir)
 	}
 	return func(text string) (string, bool) {
-		_, subdir, _ := strings.Cut(strings.Replace(u.Source.Text, "://", ":", 1), "//")
-		subdir, _, _ = strings.Cut(subdir, "?")
-		cache := path.Join(u.Dir, ".terragrunt-cache", "unit", "source", subdir)
-		switch files := m.Before; {
+		switch files, cache := m.Before, CacheDir(u); {
 		case files.Stat(files.Join(cache, text)) == tree.File:
 			return cache, true
 		case u.Module != nil && files.Stat(files.Join(u.Dir, text)) == tree.Missing && files.Stat(files.Join(u.Module.Dir, text)) != tree.Missing:
@@ -74,6 +73,13 @@ func (m *Move) workDir(u *graph.Unit, lenient bool) func(string) (string, bool) 
 		}
 		return u.Dir, lenient
 	}
+}
+
+// CacheDir stands for the directory in which Terragrunt runs a unit. It has the right depth, and not the right hashes.
+func CacheDir(u *graph.Unit) string {
+	_, subdir, _ := strings.Cut(strings.Replace(u.Source.Text, "://", ":", 1), "//")
+	subdir, _, _ = strings.Cut(subdir, "?")
+	return path.Join(u.Dir, ".terragrunt-cache", "unit", "source", subdir)
 }
 
 // Same compares two values, at any depth.
@@ -107,10 +113,10 @@ func (c Matcher) SameText(was, now string) bool {
 		return c.sameSymbols(was, now)
 	case c.whole:
 		return c.samePath(was, now)
-	case !strings.Contains(was, c.move.root()) && (c.base == nil || !strings.Contains(was, "..")):
+	case !strings.Contains(was, c.move.root()) && !c.bare && (c.base == nil || !strings.Contains(was, "..")):
 		return c.sameSymbols(was, now)
 	}
-	left, right := c.move.tokens(was, c.base != nil), c.move.tokens(now, c.base != nil)
+	left, right := c.tokens(was), c.tokens(now)
 	if len(left) != len(right) {
 		return false
 	}
@@ -141,11 +147,11 @@ func (c Matcher) target(text string) (target, bool) {
 	if c.base != nil {
 		dir, relative := c.base(text)
 		if base = dir; !ok {
-			ok = relative && (isRelative(text) || c.whole && !remoteAddress.MatchString(text))
+			ok = relative && (c.looksRelative(text) || c.whole && !remoteAddress.MatchString(text))
 		}
 	}
 	found := target{base: c.move.Path(base), was: files.Join(base, text)}
-	if _, listed := c.move.Paths[found.was]; !ok || !tree.IsAbs(text) && !c.whole && !listed && len(known) == 1 && files.Lstat(found.was) == tree.Missing {
+	if !ok || !tree.IsAbs(text) && !c.whole && len(known) == 1 && !c.move.mayExist(found.was) {
 		return target{}, false
 	}
 	found.now = c.move.Path(found.was)

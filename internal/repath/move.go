@@ -21,6 +21,8 @@ type Move struct {
 	Regions []string
 	// Paths gives the new path of a directory, or of a file that stays behind. The longest match wins.
 	Paths map[string]string
+	// States holds the paths of local states, which this checkout may lack.
+	States map[string]bool
 	// Ignores reports whether git would ignore a file, whether or not it exists in this checkout.
 	Ignores func(name string) bool
 
@@ -49,6 +51,15 @@ func (m *Move) regionOf(name string) string {
 	return region
 }
 
+// mayExist tells a path from text that only looks like one.
+func (m *Move) mayExist(name string) bool {
+	_, listed := m.Paths[name]
+	return listed || m.States[name] || m.Before.Lstat(name) != tree.Missing
+}
+
+// inGit reports whether Terragrunt can find the repository's root, for which it asks git.
+func (m *Move) inGit() bool { return m.Before.Lstat(".git") != tree.Missing }
+
 func (m *Move) root() string { return m.Before.Abs(".") }
 
 // notInPath are the characters that end a path inside a longer text.
@@ -65,18 +76,18 @@ func wordEnd(text string, from int) int {
 }
 
 // tokens splits text into the stretches between paths, at even indices, and the paths, at odd ones.
-func (m *Move) tokens(text string, relative bool) []string {
-	root := m.root()
+func (c Matcher) tokens(text string) []string {
+	root := c.move.root()
 	var tokens []string
 	from := 0
 	for at := 0; at < len(text); at++ {
 		end := at
 		switch rest := text[at:]; {
 		case strings.HasPrefix(rest, root):
-			if end = wordEnd(text, at+len(root)); at == 0 && m.exists(text) {
+			if end = wordEnd(text, at+len(root)); at == 0 && c.move.exists(text) {
 				end = len(text) // A name may hold spaces.
 			}
-		case relative && rest[0] == '.' && isRelative(rest[:wordEnd(rest, 0)]) && (at == 0 || strings.IndexByte(notInPath, text[at-1]) >= 0):
+		case c.base != nil && (at == 0 || strings.IndexByte(notInPath, text[at-1]) >= 0) && c.looksRelative(rest[:wordEnd(rest, 0)]):
 			end = wordEnd(text, at)
 		}
 		if end > at {
@@ -98,6 +109,10 @@ func isRelative(text string) bool {
 	return text == ".." || strings.HasPrefix(text, "../") || strings.HasPrefix(text, "./")
 }
 
+func (c Matcher) looksRelative(text string) bool {
+	return isRelative(text) || c.bare && strings.Index(text, "/") > 0 && !strings.Contains(text, c.move.root())
+}
+
 // follow rewrites the absolute paths in a value to where they will lead.
 func (m *Move) follow(value cty.Value) cty.Value {
 	followed, _ := cty.Transform(value, func(_ cty.Path, element cty.Value) (cty.Value, error) {
@@ -105,7 +120,7 @@ func (m *Move) follow(value cty.Value) cty.Value {
 		if !strings.Contains(text, m.root()) {
 			return element, nil
 		}
-		tokens := m.tokens(text, false)
+		tokens := Matcher{move: m}.tokens(text)
 		for i := 1; i < len(tokens); i += 2 {
 			if name := m.Before.Join(".", tokens[i]); m.Moves(name) || !m.walkable(".", tokens[i]) {
 				tokens[i] = m.Before.Abs(m.Path(name))

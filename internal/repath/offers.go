@@ -19,7 +19,7 @@ import (
 
 // The comments that explain a repair.
 const (
-	noteKept    = "# Keeps the value from before the move into a region."
+	NoteKept    = "# Keeps the value from before the move into a region."
 	noteIgnored = "# Git ignores this file, so a checkout may still have it at the path from before the move."
 )
 
@@ -69,11 +69,14 @@ func (f *file) anchors(v viewer) []anchor {
 	if v.config == nil {
 		return nil
 	}
-	root := anchor{"get_repo_root()", "."}
+	var anchors []anchor
 	if v.config.Via != nil {
-		return []anchor{{"get_parent_terragrunt_dir()", path.Dir(f.move.Path(v.config.File.Path))}, root}
+		anchors = append(anchors, anchor{"get_parent_terragrunt_dir()", path.Dir(f.move.Path(v.config.File.Path))})
 	}
-	return []anchor{root}
+	if f.move.inGit() {
+		anchors = append(anchors, anchor{"get_repo_root()", "."})
+	}
+	return anchors
 }
 
 // anchored makes a quoted path start from an anchor, keeping as much of its end as it can.
@@ -96,7 +99,33 @@ func (f *file) anchored(expr hclsyntax.Expression, changes patches, r role, v vi
 	return nil
 }
 
-var withoutRegion = regexp.MustCompile(`^"/\(\^\|/\)(?:\(([^()]*)\)/)?\(([^()]*)\)//"$`)
+// climbsToFile matches a quoted path from the unit up to a file, after the flag that takes it.
+var climbsToFile = regexp.MustCompile(`^"(-[\w-]+=)?(?:\$\{get_terragrunt_dir\(\)\}/)?(?:\.\./)+(\w[\w./-]*)"$`)
+
+// searched finds a file above the unit at any depth. A search that fails is an error, so each viewer must have the file in git.
+func (f *file) searched(expr hclsyntax.Expression, r role, v viewer) patches {
+	match := climbsToFile.FindStringSubmatch(f.Text(expr.Range()))
+	if match == nil || v.config == nil || r.stay {
+		return nil
+	}
+	for _, v := range f.viewers {
+		to, ok := v.matcher(r).target(strings.TrimPrefix(eval.Text(v.before(expr)), match[1]))
+		if !ok || f.move.Before.Stat(to.was) != tree.File || !f.move.Before.Tracked(to.was) {
+			return nil
+		}
+	}
+	search := "find_in_parent_folders(" + edit.Quote(match[2]) + ")"
+	if match[1] != "" {
+		search = `"` + match[1] + "${" + search + `}"`
+	}
+	return replacing(expr.Range(), search, "")
+}
+
+// These match the second argument of what withoutRegions writes, and give its environments and regions.
+var (
+	regionPattern = regexp.MustCompile(`^"/\(\^\|/\)(?:\(([^()]*)\)/)?\(([^()]*)\)//"$`)
+	regionText    = regexp.MustCompile(`^"(?:([\w.-]+)/)?([\w.-]+)/"$`)
+)
 
 // respellings are the rewrites of a call that keep its shape.
 func (f *file) respellings(expr hclsyntax.Expression, changes patches) []string {
@@ -104,10 +133,12 @@ func (f *file) respellings(expr hclsyntax.Expression, changes patches) []string 
 	switch {
 	case ok && call.Name == "dirname":
 		return []string{"dirname(" + f.source(expr.Range(), changes) + ")"}
-	case ok && call.Name == "replace" && len(call.Args) == 3:
-		// An earlier move wrote this, and it now has more to take out.
-		if match := withoutRegion.FindStringSubmatch(f.Text(call.Args[1].Range())); match != nil {
-			return f.withoutRegions(f.source(call.Args[0].Range(), changes), alternatives(match[1]), alternatives(match[2]))
+	case ok && (call.Name == "replace" && len(call.Args) == 3 || call.Name == "trimprefix" && len(call.Args) == 2):
+		// An earlier move may have written this, and it now has more to take out.
+		for _, form := range []*regexp.Regexp{regionPattern, regionText} {
+			if match := form.FindStringSubmatch(f.Text(call.Args[1].Range())); match != nil {
+				return f.withoutRegions(f.source(call.Args[0].Range(), changes), alternatives(match[1]), alternatives(match[2]))
+			}
 		}
 	}
 	return nil
@@ -115,12 +146,22 @@ func (f *file) respellings(expr hclsyntax.Expression, changes patches) []string 
 
 // withoutRegions gives expressions that take the region out of a unit's path again, the narrowest first.
 func (f *file) withoutRegions(source string, environments, regions []string) []string {
-	environment, region := anyOf(append(environments, path.Base(f.move.Environment))), anyOf(append(regions, f.move.Regions...))
+	var plain []string
+	environments, regions = distinct(append(environments, path.Base(f.move.Environment))), distinct(append(regions, f.move.Regions...))
+	if len(environments) == 1 && len(regions) == 1 {
+		plain = append(plain, fmt.Sprintf("replace(%s, %s, %s)", source, edit.Quote(environments[0]+"/"+regions[0]+"/"), edit.Quote(environments[0]+"/")))
+	}
+	if len(regions) == 1 {
+		plain = append(plain, fmt.Sprintf("trimprefix(%s, %s)", source, edit.Quote(regions[0]+"/")))
+	}
+	environment, region := anyOf(environments), anyOf(regions)
 	call := func(pattern, replacement string) string {
 		return fmt.Sprintf("replace(%s, %s, %s)", source, edit.Quote("/"+pattern+"/"), edit.Quote(replacement))
 	}
-	return []string{call("(^|/)"+environment+"/"+region+"/", "$1$2/"), call("(^|/)"+region+"/", "$1"), call(region+"[-_.]", "")}
+	return append(plain, call("(^|/)"+environment+"/"+region+"/", "$1$2/"), call("(^|/)"+region+"/", "$1"), call(region+"[-_.]", ""))
 }
+
+func distinct(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 // replacements offers stand-ins for an expression whose operands cannot be repaired.
 func (f *file) replacements(expr hclsyntax.Expression, changes patches, r role, v viewer) []patches {
@@ -137,7 +178,7 @@ func (f *file) replacements(expr hclsyntax.Expression, changes patches, r role, 
 	}
 	if _, isText := eval.String(v.before(expr)); isText {
 		for _, stripped := range f.withoutRegions(source, nil, nil) {
-			offers = append(offers, replacing(expr.Range(), stripped, noteKept))
+			offers = append(offers, replacing(expr.Range(), stripped, NoteKept))
 		}
 	}
 	return append(offers, literals...)
@@ -149,7 +190,7 @@ func (f *file) literals(expr hclsyntax.Expression, _ patches, r role, v viewer) 
 	if !eval.Known(was) || !v.positional(expr, 0) {
 		return nil
 	}
-	source, note := v.literal(was, r), noteKept
+	source, note := v.literal(was, r), NoteKept
 	if r.kind == onePath {
 		note = ""
 	}
@@ -189,6 +230,9 @@ func (v viewer) literalText(text string, r role) string {
 		text = v.move.root() + "/" + c.way(".", to, text, text)
 	}
 	if rest, inside := strings.CutPrefix(text, v.move.root()); inside && v.config != nil {
+		if !v.move.inGit() {
+			return `"${get_terragrunt_dir()}/` + edit.Quote(tree.Rel(v.move.Path(v.dir), path.Join(".", rest)))[1:]
+		}
 		return `"${get_repo_root()}` + edit.Quote(rest)[1:]
 	}
 	if strings.Contains(text, v.move.root()) {

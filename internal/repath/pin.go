@@ -3,6 +3,7 @@ package repath
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -33,13 +34,18 @@ func (f *file) selector() (string, map[*view]string) {
 		expr, _ := syntax.ParseExpression(f.Path, []byte(source))
 		keys, owners := map[*view]string{}, map[string]string{}
 		usable := !slices.ContainsFunc(f.viewers, func(v viewer) bool {
-			if v.config == nil {
+			if v.config == nil || source != selectors[0] && !f.move.inGit() {
 				return true
 			}
 			key := eval.Text(v.after(expr))
+			subject := v.unit.Dir
+			if source != selectors[2] {
+				// A unit that reads another's config sees the key of the other.
+				subject = v.dir
+			}
 			owner, taken := owners[key]
-			keys[v.view], owners[key] = key, v.unit.Dir
-			return key == "." || !eval.KnownText(key) || taken && owner != v.unit.Dir || source != selectors[2] && v.dir != v.unit.Dir
+			keys[v.view], owners[key] = key, subject
+			return key == "." || !eval.KnownText(key) || taken && owner != subject || v.graph.Unit(subject) == nil
 		})
 		if usable {
 			return source, keys
@@ -74,7 +80,7 @@ func (f *file) pinInside(expr hclsyntax.Expression, r role, viewers []viewer) pa
 		if selector == "" || !eval.KnownText(was) || isRelative(was) && was[:2] == ".." || v.unit.Backend.Type != "local" {
 			return nil
 		}
-		old := f.move.Before.Abs(f.move.Before.Join(v.unit.Dir, was))
+		old := f.move.Before.Abs(f.move.Before.Join(v.subject(), was))
 		t.add(keys[v.view], v.literalText(old, role{kind: exact}), cty.StringVal(old))
 	}
 	if changes := t.wrap(expr, selector, original); f.holds(expr, changes, r, viewers) {
@@ -90,9 +96,9 @@ func (f *file) extendPins(use pins.Use, viewers []viewer) patches {
 	for _, v := range viewers {
 		was, key := v.before(use.Call), eval.Text(v.after(use.Selector))
 		switch local := v.unit.Backend.Type == "local" && f.isTemplate(use.Original); {
-		case !f.move.Moves(v.unit.Dir):
+		case !f.move.Moves(v.subject()):
 		case local:
-			old := f.move.Before.Abs(f.move.Before.Join(v.unit.Dir, eval.Text(was)))
+			old := f.move.Before.Abs(f.move.Before.Join(v.subject(), eval.Text(was)))
 			t.add(key, v.literalText(old, role{kind: exact}), cty.StringVal(old))
 		case !f.move.Exact().Same(was, v.after(use.Original)):
 			t.add(key, f.oldSource(use.Original, v, 0), was)
@@ -111,14 +117,47 @@ func (f *file) tableFor(original string) *table {
 			t.name = use.Table
 		}
 	}
-	for n := 1; t.name == ""; n++ {
-		name := pins.TableName(n)
-		if _, taken := f.viewers[0].local(name); taken == nil && !slices.ContainsFunc(f.tables, func(t *table) bool { return t.name == name }) {
-			t.name = name
-		}
+	if t.name == "" {
+		t.name = f.freeName(func(name string) bool {
+			return slices.ContainsFunc(f.tables, func(t *table) bool { return t.name == name })
+		})
 	}
 	f.tables = append(f.tables, t)
 	return t
+}
+
+func (f *file) freeName(taken func(name string) bool) string {
+	for n := 1; ; n++ {
+		if name := pins.TableName(n); f.local(name) == nil && !taken(name) {
+			return name
+		}
+	}
+}
+
+// tablesInUse gives the entries to write, by table. Repairs that were tried and dropped leave gaps among
+// the names, which renamer closes.
+func (f *file) tablesInUse(repairs map[*hclsyntax.Attribute]patches) (entries map[string]map[string]string, renamer *strings.Replacer) {
+	used := map[*table]bool{}
+	for _, changes := range repairs {
+		for _, change := range changes {
+			for _, t := range change.tables {
+				used[t] = true
+			}
+		}
+	}
+	entries = map[string]map[string]string{}
+	var renames []string
+	for _, t := range f.tables {
+		name := t.name
+		if len(t.sources) == 0 || !used[t] && !t.extended {
+			continue
+		}
+		if f.local(name) == nil {
+			name = f.freeName(func(name string) bool { return entries[name] != nil })
+		}
+		entries[name], renames = t.sources, append(renames, "lookup(local."+t.name+",", "lookup(local."+name+",")
+	}
+	return entries, strings.NewReplacer(renames...)
 }
 
 func (t *table) add(key, source string, value cty.Value) bool {
@@ -177,4 +216,3 @@ func (f *file) oldSource(expr hclsyntax.Expression, v viewer, depth int) string 
 	}
 	return f.source(expr.Range(), changes)
 }
-

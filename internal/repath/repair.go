@@ -26,18 +26,21 @@ type repairer struct {
 	origins map[string]string
 	files   map[string]*file
 	views   map[*unit.Config]*view
+	// callsMoved marks the modules that move, or call one that does.
+	callsMoved map[string]bool
 }
 
 // Repair edits, under their old paths, the files that the units see. The units must include all that see a
 // file which needs a repair. The messages name the paths that it could not repair.
 func Repair(g *graph.Graph, move *Move, units []*graph.Unit, session *edit.Session) diag.List {
-	r := &repairer{graph: g, move: move, origins: map[string]string{}, files: map[string]*file{}, views: map[*unit.Config]*view{}}
+	r := &repairer{graph: g, move: move, origins: map[string]string{}, files: map[string]*file{}, views: map[*unit.Config]*view{},
+		callsMoved: move.ModulesAffected(g)}
 	for from, to := range move.Paths {
 		r.origins[to] = from
 	}
 	for _, u := range units {
 		r.addUnit(u)
-		r.addModule(u)
+		r.addModules(u)
 	}
 	names := slices.Sorted(maps.Keys(r.files))
 	for _, name := range names {
@@ -98,18 +101,11 @@ func (f *file) roleOf(s site) role {
 		return moduleRole(s)
 	}
 	r := attributeRole(s.block, s.attr.Name)
+	r.workingDir = WorkingDir(s.body, s.attr)
 	if _, renders := s.attr.Expr.(*hclsyntax.FunctionCallExpr); renders && r == dataRole {
 		r.backend = slices.ContainsFunc(f.viewers, func(v viewer) bool { return v.generatesBackend(s.attr.Expr) })
 	}
 	return r
-}
-
-func (f *file) passRolesOn() {
-	for _, s := range sites(f.Body(), "") {
-		if r := f.roleOf(s); s.block != "locals" && (r.kind == onePath || r.backend || r.base == commandDir) {
-			f.assignRoles(s.attr.Expr, r, f.viewers[0].view)
-		}
-	}
 }
 
 // repair gives the patches of each attribute.
@@ -130,25 +126,12 @@ func (f *file) repair() map[*hclsyntax.Attribute]patches {
 }
 
 func (f *file) write(session *edit.Session, repairs map[*hclsyntax.Attribute]patches) {
-	tables := map[string]map[string]string{}
-	use := func(t *table) {
-		if len(t.sources) > 0 {
-			tables[t.name] = t.sources
-		}
-	}
-	for _, t := range f.tables {
-		if t.extended {
-			use(t)
-		}
-	}
+	tables, renamer := f.tablesInUse(repairs)
 	for attr, changes := range repairs {
 		noted := map[int]bool{}
 		for _, change := range changes {
 			written := f.inlined(change)
-			session.File(f.Path).Replace(hcl.Range{Start: hcl.Pos{Byte: written.Start}, End: hcl.Pos{Byte: written.End}}, written.Text)
-			for _, t := range change.tables {
-				use(t)
-			}
+			session.File(f.Path).Replace(hcl.Range{Start: hcl.Pos{Byte: written.Start}, End: hcl.Pos{Byte: written.End}}, renamer.Replace(written.Text))
 			if at, ok := f.notePlace(attr, change); ok && !noted[at] {
 				noted[at] = true
 				session.File(f.Path).CommentAbove(at, change.note)

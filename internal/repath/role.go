@@ -46,14 +46,20 @@ type role struct {
 	toUnit bool
 	// source marks terraform.source.
 	source bool
+	// relative marks a path that is put behind a directory, and so may not become absolute.
+	relative bool
 	// stay marks a path that must lead to the old place.
 	stay bool
 	// pin marks a state key, and backend a value whose state keys are to be found.
 	pin, backend bool
+	// settings marks an object whose entries are a backend's own.
+	settings bool
 	// optional marks a place where a missing file is no error, and settled one that has a fallback for that.
 	optional, settled bool
 	// input marks a value that a unit could override.
 	input bool
+	// workingDir is where a hook runs, if it says.
+	workingDir hclsyntax.Expression
 }
 
 var (
@@ -77,10 +83,10 @@ var KeySettings = []string{"key", "prefix", "path", "address", "lock_address", "
 func (r role) field(name string) role {
 	switch {
 	case !r.backend:
-	case name == "generate":
-		r.backend = false
 	case slices.Contains(KeySettings, name):
 		r.pin = true
+	case name == "generate" || r.settings && name != "config" && name != "workspaces":
+		r.backend = false
 	}
 	return r
 }
@@ -90,6 +96,8 @@ func (v viewer) matcher(r role) Matcher {
 	switch {
 	case r.toUnit:
 		c.base, c.region = fixed(v.dir), v.move.Unit(v.dir).region
+	case r.workingDir != nil:
+		c = v.move.Command(v.unit, eval.Text(v.before(r.workingDir)))
 	case r.pin && v.unit.Backend.Type == "local" && r.kind == text:
 		c.base, c.strict = fixed(v.unit.Dir), false
 	case r.base == unitDir:
@@ -122,7 +130,7 @@ func attributeRole(block, name string) role {
 	case "generate.contents", ".generate":
 		return dataRole
 	case "remote_state.config", ".remote_state":
-		return role{kind: text, backend: true}
+		return role{kind: text, backend: true, settings: true}
 	}
 	if strings.HasSuffix(block, "_hook") && (name == "execute" || name == "working_dir") {
 		return commandRole
@@ -133,6 +141,19 @@ func attributeRole(block, name string) role {
 // Attribute matches the values of an attribute of a Terragrunt file, by the type of the block that holds it.
 func (m *Move) Attribute(u *graph.Unit, block, name string) Matcher {
 	return viewer{view: &view{repairer: &repairer{move: m}, unit: u, dir: u.Dir}}.matcher(attributeRole(block, name))
+}
+
+// Command matches the words of a hook that runs in a directory of its own choice.
+func (m *Move) Command(u *graph.Unit, workingDir string) Matcher {
+	return Matcher{move: m, base: fixed(m.Before.Join(u.Dir, workingDir)), bare: true}
+}
+
+// WorkingDir gives the directory that a hook chooses for an attribute that is its command, or nil.
+func WorkingDir(block *hclsyntax.Body, attr *hclsyntax.Attribute) hclsyntax.Expression {
+	if dir, ok := block.Attributes["working_dir"]; ok && attr.Name == "execute" {
+		return dir.Expr
+	}
+	return nil
 }
 
 // argumentRole gives the role of an argument that a function takes as a path or a command.

@@ -132,12 +132,15 @@ func (f *file) respelled(expr hclsyntax.Expression, changes patches, r role, vie
 // spellings offers one viewer's spellings of a path: from where it started, and then from directories that do not move.
 func (f *file) spellings(expr hclsyntax.Expression, changes patches, r role, v viewer) []patches {
 	offers := []patches{slices.Concat(changes, f.textEdits(expr, changes, r, v))}
+	if r.relative {
+		return offers
+	}
 	for _, anchor := range f.anchors(v) {
 		if anchored := f.anchored(expr, changes, r, v, anchor); anchored != nil {
 			offers = append(offers, anchored)
 		}
 	}
-	return offers
+	return append(offers, f.searched(expr, r, v))
 }
 
 // respelledInPlace edits the paths inside a heredoc, with a choice at each where the viewers disagree.
@@ -250,7 +253,7 @@ func (c Matcher) spell(was string, now spelling) (string, bool) {
 		from = c.move.Before.Join(to.base, strings.TrimPrefix(now.head, "file://"))
 	}
 	way := c.way(from, to, was, now.middle+now.tail)
-	if now.head == "" && !isRelative(way) && (isRelative(now.middle) || !c.whole) {
+	if now.head == "" && !isRelative(way) && (isRelative(now.middle) || !c.whole && !c.bare) {
 		way = "./" + way
 	}
 	middle, ok := strings.CutSuffix(lead+way, now.tail)

@@ -36,6 +36,14 @@ type view struct {
 	depth int
 }
 
+// subject is the directory of the unit that the view describes: another's, if this one reads its config.
+func (v *view) subject() string {
+	if other := v.graph.Unit(v.dir); other != nil && !other.Stateless {
+		return v.dir
+	}
+	return v.unit.Dir
+}
+
 // before is the scope of a view where the unit was.
 type before struct{ *view }
 

@@ -205,12 +205,16 @@ func (c *Config) runCmd(call *hclsyntax.FunctionCallExpr, args []cty.Value) cty.
 	return c.unknown(origin, words...)
 }
 
-// commandWord resolves a relative path, since the same words run another script in another directory.
+var shellWord = regexp.MustCompile("[^\\s\"'`=,;:()<>|&]+")
+
+// commandWord resolves the relative paths in a word, since the same words run another script in another directory.
 func (c *Config) commandWord(word string) string {
-	if files := c.unit.loader.Tree; strings.HasPrefix(word, "./") || strings.HasPrefix(word, "../") {
-		return files.Abs(files.Join(c.Dir, word))
-	}
-	return word
+	return shellWord.ReplaceAllStringFunc(word, func(name string) string {
+		if files := c.unit.loader.Tree; name == ".." || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+			return files.Abs(files.Join(c.Dir, name))
+		}
+		return name
+	})
 }
 
 func (c *Config) unknown(origin string, identity ...string) cty.Value {

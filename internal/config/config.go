@@ -6,12 +6,15 @@ package config
 import (
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // FileName is where the config is looked for, and Version the newest format that this build reads.
@@ -118,8 +121,13 @@ func (s Site) Is(module, block string) bool {
 		return matched || glob == name
 	}
 	module = path.Clean(module)
-	return exact(block, s.Block) && (exact(module, s.Module) || exact(module, s.File))
+	return exact(block, s.Block) && slices.ContainsFunc([]string{s.Module, s.File, AnyRef(s.Module), AnyRef(s.File)}, func(name string) bool { return exact(module, name) })
 }
+
+var pinnedRef = regexp.MustCompile(`^(` + tree.Mounts + `/[^/@]+)@[^/]+`)
+
+// AnyRef names a path of a pinned module at every ref, since converting it changes the ref.
+func AnyRef(name string) string { return pinnedRef.ReplaceAllString(name, "$1") }
 
 // Excludes reports whether a path is to be neither reported nor changed.
 func (c *Config) Excludes(name string) bool { return MatchAny(c.Exclude, name) }

@@ -24,7 +24,7 @@ func checkWired(s *selection, wired *Analysis) error {
 	for _, r := range s.reaches {
 		now := after[[2]string{r.Unit.Dir, r.Address()}]
 		switch {
-		case r.Unit.Role == graph.Caller || s.options.Pins.Refs[graph.MountOf(r.Instance.Module.Dir)] != "":
+		case r.Unit.Role == graph.Caller || now == nil && s.dropped(r) && (r.Converted || s.convertsNow(r) || !r.member.used):
 		case now == nil:
 			return failed("%s would no longer reach %s", r.Unit.Dir, r.Address())
 		case now.Converted != (r.Converted || s.convertsNow(r)) && r.member.used:
@@ -33,7 +33,7 @@ func checkWired(s *selection, wired *Analysis) error {
 			return failed("In %s, %s would not be fed by its producer", r.Unit.Dir, r.Address())
 		}
 	}
-	return nil
+	return checkSources(s, wired.graph)
 }
 
 func fedByProducers(before, after *reach) bool {

@@ -32,7 +32,7 @@ func (a *Analysis) judge(s *site) {
 			r.problem = cmp.Or(r.Problem, a.lookupProblem(r), shared, a.unitProblem(r))
 		case !s.used():
 			// The new version of a pinned module has lost the block already.
-			if r.problem = a.repointProblem(r); r.problem == nil && a.options.Pins.Refs[graph.MountOf(r.Instance.Module.Dir)] == "" {
+			if r.problem = a.repointProblem(r); r.problem == nil && !a.dropped(r) {
 				r.problem = shared
 			}
 		}

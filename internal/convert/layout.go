@@ -77,6 +77,7 @@ func newLayout(a *Analysis) *layout {
 		l.portsOf(dir, relevant)
 	}
 	l.checkUnits()
+	l.checkPins()
 	return l
 }
 

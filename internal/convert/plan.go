@@ -8,7 +8,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/plan"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/term"
 )
 
@@ -19,7 +18,7 @@ type Result struct {
 	Rows        []Row
 	Diagnostics diag.List
 	Totals      Totals
-	// Crossings are the calls between repositories that gained an argument.
+	// Crossings are the calls between repositories that need a new version of what they call.
 	Crossings []Crossing
 	// After is the repository as the plan leaves it.
 	After *graph.Graph
@@ -32,8 +31,6 @@ type Totals struct {
 	// Removed counts the blocks that go, and Bridged those in scope that stay for other units.
 	Removed int `json:"blocks_removed"`
 	Bridged int `json:"blocks_bridged"`
-	// RemovedPinned is the share of Removed that lies in other repositories.
-	RemovedPinned int `json:"-"`
 }
 
 // ContractTitle starts the title of the step that removes blocks.
@@ -61,6 +58,9 @@ func Plan(g *graph.Graph, options Options) (*Result, error) {
 		return nil, err
 	}
 	if err := result.contract(wired); err != nil {
+		return nil, err
+	}
+	if err := result.requireForPins(wired); err != nil {
 		return nil, err
 	}
 	if result.After = wired.reloaded(); options.Forward == ForwardAll {
@@ -111,7 +111,11 @@ func (r *Result) wire(s *selection) error {
 			return err
 		}
 	}
-	if err := s.writeUnits(); err != nil {
+	notes, err := s.repointUnits()
+	if err == nil {
+		err = s.writeUnits()
+	}
+	if err != nil {
 		return failed("%v", err)
 	}
 	r.Totals.Units = len(s.wirings)
@@ -121,21 +125,7 @@ func (r *Result) wire(s *selection) error {
 		}
 	}
 	return r.step(s.Analysis, "Wire "+term.Count(len(s.wirings), "unit")+" to their dependencies",
-		"Each unit passes its producers' outputs as inputs, so its modules stop\nreading the remote state. Terragrunt now knows the order to run them in.", nil)
-}
-
-func (r *Result) repointCalls(s *selection) bool {
-	repointed := false
-	for _, crossing := range r.Crossings {
-		if ref := s.options.Pins.Refs[crossing.Mount]; ref != "" {
-			doc := s.files.File(crossing.File)
-			for _, block := range syntax.Blocks(doc.Body(), "module", crossing.Call) {
-				SetRef(doc, block, ref)
-			}
-			repointed = true
-		}
-	}
-	return repointed
+		"Each unit passes its producers' outputs as inputs, so its modules stop\nreading the remote state. Terragrunt now knows the order to run them in.", notes)
 }
 
 func (s *selection) threadedDirs() []string {
@@ -153,9 +143,6 @@ func (r *Result) contract(a *Analysis) error {
 	}
 	r.Totals.Removed = len(finished)
 	for _, s := range a.sites {
-		if graph.Pinned(s.homes()[0]) && slices.Contains(finished, s) {
-			r.Totals.RemovedPinned++
-		}
 		if s.bridged && !slices.Contains(finished, s) && slices.ContainsFunc(s.reaches, a.reachInScope) {
 			r.Totals.Bridged++
 			r.Diagnostics = append(r.Diagnostics, a.whyBridged(s)...)

@@ -14,11 +14,13 @@ type selection struct {
 	// bridging marks the sites that get their bridge now.
 	bridging map[*site]bool
 	wirings  []*wiring
+	// moving marks the sources that go to a new version of a pinned module.
+	moving map[pin]bool
 }
 
 // selected gives the ports that the units in scope need, and those that let a bridge go once they are wired.
 func (a *Analysis) selected() *selection {
-	s := &selection{layout: a.layout, needed: map[*port]bool{}, bridging: map[*site]bool{}}
+	s := &selection{layout: a.layout, needed: map[*port]bool{}, bridging: map[*site]bool{}, moving: a.movingPins()}
 	for _, u := range a.graph.Units {
 		w := &wiring{selection: s, unit: u}
 		for _, p := range s.ports[u.ModuleDir()] {
@@ -27,7 +29,7 @@ func (a *Analysis) selected() *selection {
 				s.need(p)
 			}
 		}
-		if len(w.inputs) > 0 || a.repointsForUnused(u) {
+		if len(w.inputs) > 0 || s.moving[unitPin(u)] {
 			s.wirings = append(s.wirings, w)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/edit"
-	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
@@ -83,20 +82,4 @@ func (s *selection) neighbours(block *hclsyntax.Block, arg argument) (above, bel
 		}
 	}
 	return above, nil
-}
-
-// Crossing is a call into another repository's module that gained an argument, and so needs that module's new version.
-type Crossing struct {
-	// File and Call name the module block, and Mount the copy that it calls into.
-	File, Call, Mount string
-}
-
-func (s *selection) crossings() []Crossing {
-	var found []Crossing
-	for _, arg := range s.newArguments() {
-		if mount := graph.MountOf(arg.call.Dir); mount != graph.MountOf(arg.from.dir) {
-			found = union(found, []Crossing{{arg.call.Decls[0].File.Path, arg.call.Name, mount}})
-		}
-	}
-	return found
 }

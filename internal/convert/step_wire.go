@@ -51,7 +51,6 @@ func (w *wiring) doc() *edit.Doc { return w.files.File(w.unit.Own.File.Path) }
 
 // tidy makes the edits to what the unit has already.
 func (w *wiring) tidy(doc *edit.Doc) {
-	w.repoint(doc)
 	for _, moved := range w.hoisted {
 		doc.Replace(inputExpr(doc.Body(), moved.input).Range(), "local."+moved.local)
 	}

@@ -26,7 +26,7 @@ func (l *layout) threadProblem(site graph.CallSite) *graph.Problem {
 	case l.linked[file.Path]:
 		return graph.Problemf(graph.NotEditable, "The call at %s is in a file that modules share by a symbolic link. Give this module its own copy.", position(site.Call.Range()))
 	}
-	if mount := graph.MountOf(site.Call.Dir); mount != graph.MountOf(dir) && !hasRef(site.Call.Source("source")) {
+	if _, crosses := crossingOf(site.Call); crosses && !hasRef(site.Call.Source("source")) {
 		return graph.Problemf(graph.PinnedSource, "The call at %s names no ref, so it cannot be pointed at a converted version. Pin it.", position(site.Call.Range()))
 	}
 	return cmp.Or(l.cannotEdit(file), l.cannotWrite(l.variablesFile(dir)))

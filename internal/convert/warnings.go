@@ -81,7 +81,7 @@ func (a *Analysis) whyBridged(s *site) diag.List {
 				"%s reaches the block, and does not pass its variables. Pass them there by hand, and run again.", r.Unit.Dir).At(where)}
 		}
 	}
-	return nil
+	return a.pinnedBridge(s)
 }
 
 // leftovers reports what only the removed blocks needed. Callers still pass such variables, so they are left for a person.

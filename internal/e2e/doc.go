@@ -24,6 +24,7 @@
 //	not-unit: PATH     this terragrunt.hcl is included, not run
 //
 // In a glob, * also matches a slash. In a command, $WORK is the directory that holds the repositories.
+// Files under ../NAME/ make another repository, tagged v1.0.0, which git also finds at https://git.test/NAME.
 //
 // No case can opt out of these invariants. After a run, main has not moved, the work tree is clean, git finds
 // no fault in the objects, and every unit plans clean. A refusal changes nothing. For convert and relocate,

@@ -119,7 +119,7 @@ func (r *runner) migrate(args []string, codes ...int) error {
 		return err
 	}
 	if rewrites {
-		if err := cmp.Or(r.predicted(args, base, preview.Stdout), r.settled(args, result.Code), r.planBetween(base)); err != nil {
+		if err := cmp.Or(r.predicted(base, preview.Stdout), r.settled(args, result.Code), r.planBetween(base)); err != nil {
 			return err
 		}
 	}
@@ -144,11 +144,11 @@ func (r *runner) sound() error {
 	return err
 }
 
-func (r *runner) predicted(args []string, base, diff string) error {
-	// One diff cannot be applied to the several repositories that a source map edits.
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--source-map") }) {
-		return nil
-	}
+// otherRepository starts the part of a diff that belongs to pinned modules.
+var otherRepository = regexp.MustCompile(`(?m)^diff --git a/(\.\./|@[0-9a-f]{12}/)`)
+
+func (r *runner) predicted(base, diff string) error {
+	diff = otherRepository.Split(diff, 2)[0]
 	tree, err := r.PatchedTree(base, []byte(diff))
 	if err != nil {
 		return fmt.Errorf("the dry run's diff does not apply: %w", err)

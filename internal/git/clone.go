@@ -45,10 +45,10 @@ func OpenClone(ctx context.Context, dir string) (*Clone, error) {
 	return &Clone{Dir: abs, CommonDir: filepath.Clean(out), repo: repository{dir: abs}}, nil
 }
 
-// Resolve gives the commit that a source's ref names: a tag, a branch, a branch that only a remote
-// has, or a hash. An empty ref is the default branch.
+// Resolve gives the commit that a source's ref names: a tag, a branch or a hash. Terraform gets
+// origin's branch, so that wins over a local one. An empty ref is the default branch.
 func (c *Clone) Resolve(ctx context.Context, ref string) (string, error) {
-	candidates := []string{tags + ref, heads + ref, "refs/remotes/origin/" + ref, ref}
+	candidates := []string{tags + ref, "refs/remotes/origin/" + ref, heads + ref, ref}
 	if ref == "" {
 		candidates = []string{"refs/remotes/origin/HEAD", "HEAD"}
 	} else if plumbing.ReferenceName(heads+ref).Validate() != nil {

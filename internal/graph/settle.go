@@ -15,7 +15,7 @@ import (
 
 // KeepLines gives the config that accepts a block as it is.
 func KeepLines(site config.Site) string {
-	return fmt.Sprintf("keep %s %s {\n  reason = \"WHY\"\n}", edit.Quote(site.Module), edit.Quote(site.Block))
+	return fmt.Sprintf("keep %s %s {\n  reason = \"WHY\"\n}", edit.Quote(config.AnyRef(site.Module)), edit.Quote(site.Block))
 }
 
 func producerLines(lookup *Lookup, producer string) string {
@@ -24,7 +24,7 @@ func producerLines(lookup *Lookup, producer string) string {
 	if lookup.Each.Repeat != module.Single || lookup.Reach.Instance.Parent != nil {
 		address = "address = " + edit.Quote(lookup.Address()) + "\n"
 	}
-	return formatted(fmt.Sprintf("lookup %s %s {\nunits = %s\n%sproducer = %s\n}", edit.Quote(site.Module), edit.Quote(site.Block),
+	return formatted(fmt.Sprintf("lookup %s %s {\nunits = %s\n%sproducer = %s\n}", edit.Quote(config.AnyRef(site.Module)), edit.Quote(site.Block),
 		edit.List([]string{lookup.Reach.Unit.Dir}), address, edit.Quote(cmp.Or(producer, "PATH/OF/UNIT"))))
 }
 

@@ -2,13 +2,13 @@ package pinned
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/convert"
+	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -26,17 +26,29 @@ type converter struct {
 	graph   *graph.Graph
 	options convert.Options
 	release git.ReleaseOptions
-	built   []*git.Release
+	// spent marks the clones in which the tag names a conversion already.
+	spent map[*clone]bool
+	made  []made
+}
+
+// made is a new version, whether this run built it or an earlier one did.
+type made struct {
+	// dir is the root of its copy.
+	dir string
+	// release is nil for an earlier run's.
+	release *git.Release
+	// removed counts the blocks that it loses, and notes is what there is to say if it is used.
 	removed int
+	notes   diag.List
 }
 
 // Pins gives what may change in the copies, before any new version is planned.
 func (m *Map) Pins(tag string) convert.Pins {
-	pins := convert.Pins{Frozen: map[string]string{}, Releasing: map[string]bool{}, Refs: map[string]string{}}
+	pins := convert.Pins{Frozen: map[string]string{}, Releasing: map[string]bool{}, Next: map[string]convert.Version{}}
 	for _, found := range m.all() {
 		if found.ref == "" {
 			pins.Frozen[found.dir()] = "its source names no ref, so every unit would get the change at once. Pin it."
-		} else if found.ref == tag {
+		} else if found.ref == tag || m.aliases[version{found.clone, tag}] == found.version {
 			pins.Frozen[found.dir()] = "the tag " + tag + " exists already. Give --module-tag a new name."
 		}
 	}
@@ -45,9 +57,9 @@ func (m *Map) Pins(tag string) convert.Pins {
 
 // Convert plans a conversion. It writes objects to the clones, unless release.DryRun is set, and moves no ref.
 func (m *Map) Convert(ctx context.Context, g *graph.Graph, options convert.Options, release git.ReleaseOptions) (*Conversion, error) {
-	c := &converter{Map: m, ctx: ctx, graph: g, options: options, release: release}
+	c := &converter{Map: m, ctx: ctx, graph: g, options: options, release: release, spent: map[*clone]bool{}}
 	if c.options.Pins = m.Pins(release.Tag); len(m.all()) > 0 {
-		if err := c.reuseTag(); err != nil {
+		if err := c.reuse(); err != nil {
 			return nil, err
 		}
 		if err := c.makeVersions(); err != nil {
@@ -58,59 +70,51 @@ func (m *Map) Convert(ctx context.Context, g *graph.Graph, options convert.Optio
 	if err != nil {
 		return nil, err
 	}
-	result.Totals.Removed += c.removed
-	return &Conversion{result, c.built}, nil
+	conversion, used := &Conversion{Result: result}, inUse(result.After)
+	for _, next := range c.made {
+		if !used[next.dir] || result.Plan.Empty() {
+			continue
+		}
+		if next.release != nil {
+			conversion.Releases = append(conversion.Releases, next.release)
+		}
+		result.Totals.Removed += next.removed
+		result.Diagnostics = append(result.Diagnostics, next.notes...)
+	}
+	restoreLines(result.Rows, g)
+	return conversion, nil
 }
 
-// reuseTag finds the versions that an earlier run made the tag from. Each is then read as that run left it
-// before it removed the blocks: with bridges, from which later units are wired like any others.
-func (c *converter) reuseTag() error {
-	var changes []tree.Change
-	for _, found := range c.all() {
-		tip, err := found.clone.Resolve(c.ctx, c.release.Tag)
-		if c.release.Tag == "" || err != nil || tip == found.commit {
-			continue
+// inUse marks the copies that this repository's code leads to.
+func inUse(g *graph.Graph) map[string]bool {
+	copies, seen := map[string]bool{}, map[*module.Module]bool{}
+	var visit func(*module.Module)
+	visit = func(m *module.Module) {
+		if m == nil || seen[m] {
+			return
 		}
-		bridged, err := c.bridgedCommit(found, tip)
-		if err != nil {
-			return err
+		seen[m], copies[graph.MountOf(m.Dir)] = true, true
+		for _, call := range m.Calls {
+			visit(g.Modules[call.Dir])
 		}
-		if bridged == "" {
-			continue
+	}
+	for _, u := range g.Roots {
+		if !graph.Pinned(u.Dir) {
+			visit(u.Module)
 		}
-		for _, view := range []struct {
-			version
-			commit string
-		}{{found.version, bridged}, {version{found.clone, c.release.Tag}, tip}} {
-			read, err := c.readCommit(c.ctx, view.version, view.commit)
-			if err != nil {
-				return err
+	}
+	return copies
+}
+
+// restoreLines gives rows the lines of the pinned commit, since the units' pass read it with bridges.
+func restoreLines(rows []convert.Row, original *graph.Graph) {
+	for i, row := range rows {
+		if m := original.Modules[row.Module]; m != nil && graph.Pinned(row.File) {
+			if block := m.Lookup(row.Block); block != nil {
+				rows[i].Line = block.Range().Start.Line
 			}
-			changes = append(changes, read...)
-			c.options.Pins.Frozen[view.dir()] = "the tag " + c.release.Tag + " was made without that change. Give --module-tag a new name."
 		}
-		c.options.Pins.Refs[found.dir()] = c.release.Tag
 	}
-	return c.reload(changes)
-}
-
-// bridgedCommit gives the last commit below tip that still has the blocks, or "" if tip is no conversion of the version.
-func (c *converter) bridgedCommit(found *mount, tip string) (string, error) {
-	bridged := ""
-	for at := tip; at != found.commit; {
-		info, err := found.clone.Commit(c.ctx, at)
-		if err != nil || len(info.Parents) != 1 || !strings.Contains(info.Message, "tfrewire ") {
-			return "", err
-		}
-		if bridged == "" && !strings.HasPrefix(info.Message, convert.ContractTitle) && !strings.HasPrefix(info.Message, repointTitle) {
-			bridged = at
-		}
-		at = info.Parents[0]
-	}
-	if bridged == "" {
-		return found.commit, nil
-	}
-	return bridged, nil
 }
 
 func (c *converter) reload(changes []tree.Change) (err error) {
@@ -123,18 +127,21 @@ func (c *converter) reload(changes []tree.Change) (err error) {
 // makeVersions converts the copies that the scope needs changed, and leaves all copies frozen for the units' pass.
 func (c *converter) makeVersions() error {
 	modules := c.options
-	modules.Forward, modules.Pins.Releasing = convert.ForwardNone, map[string]bool{}
-	modules.Pins.Frozen = maps.Clone(c.options.Pins.Frozen)
+	// What an earlier run released stands for itself in this pass: only the units move to it.
+	modules.Forward, modules.Pins.Releasing, modules.Pins.Next = convert.ForwardNone, map[string]bool{}, nil
 	work := map[string]int{}
 	for _, row := range convert.Analyse(c.graph, c.options).Rows() {
-		if mount := graph.MountOf(row.File); mount != "" && (row.Status == convert.Convertible || row.Status == convert.Unused) {
-			work[mount]++
-			if own := graph.MountOf(c.graph.Unit(row.Unit).ModuleDir()); own != "" && c.options.Pins.Frozen[own] == "" {
-				modules.Pins.Releasing[own] = true
-			}
+		if !c.asksForVersion(row) {
+			continue
+		}
+		work[graph.MountOf(row.File)]++
+		if own := graph.MountOf(c.graph.Unit(row.Unit).ModuleDir()); own != "" && c.options.Pins.Frozen[own] == "" {
+			modules.Pins.Releasing[own] = true
+			// The version that units name has the first claim to the tag.
+			work[own] += len(c.graph.Units)
 		}
 	}
-	if slices.ContainsFunc(slices.Collect(maps.Keys(work)), func(mount string) bool { return c.options.Pins.Frozen[mount] == "" }) {
+	if len(work) > 0 {
 		result, err := convert.Plan(c.graph, modules)
 		if err == nil {
 			err = c.buildAll(result, work)
@@ -145,8 +152,19 @@ func (c *converter) makeVersions() error {
 	}
 	for _, found := range c.all() {
 		if c.options.Pins.Frozen[found.dir()] == "" {
-			c.options.Pins.Frozen[found.dir()] = "this run makes no new version of it. Run convert again."
+			c.options.Pins.Frozen[found.dir()] = "this run makes no new version of it: another unit on that ref keeps the block. Settle that one, and run again."
 		}
 	}
 	return nil
+}
+
+// asksForVersion reports whether a lookup is a reason to release. A bridge that is merely spent takes a new
+// tag, or a second run would release what the first left.
+func (c *converter) asksForVersion(row convert.Row) bool {
+	found := c.at(row.File)
+	if found == nil || c.options.Pins.Frozen[found.dir()] != "" {
+		return false
+	}
+	return slices.Contains([]convert.Status{convert.Convertible, convert.Unused}, row.Status) ||
+		row.Status == convert.Converted && c.release.Tag != "" && !c.spent[found.clone]
 }

@@ -22,6 +22,8 @@ type Map struct {
 
 	mu     sync.Mutex
 	mounts map[version]*mount
+	// aliases leads from a ref to another that names the same commit, so that the two share one new version.
+	aliases map[version]version
 	// wanted holds the versions that a source named and that are not read yet.
 	wanted   map[version]bool
 	problems diag.List
@@ -94,6 +96,9 @@ func (m *Map) mounted(text string) string {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if first, ok := m.aliases[v]; ok {
+		v = first
+	}
 	found, dir := m.mounts[v], path.Join(v.dir(), source.Subdir)
 	if found == nil {
 		m.wanted[v] = true
@@ -109,7 +114,7 @@ func (m *Map) Load(ctx context.Context, files *tree.Tree, options graph.Options)
 	if len(m.clones) == 0 {
 		return graph.Load(files, options), nil
 	}
-	m.mounts, m.problems, options.Mounted = map[version]*mount{}, nil, m.mounted
+	m.mounts, m.aliases, m.problems, options.Mounted = map[version]*mount{}, map[version]version{}, nil, m.mounted
 	return m.complete(ctx, graph.Load(files, options))
 }
 
@@ -138,6 +143,12 @@ func (m *Map) read(ctx context.Context, v version) ([]tree.Change, error) {
 		m.problems = append(m.problems, diag.Warnf("unknown-ref", "A clone lacks a pinned ref", "%s has no ref %q. Fetch it there, tags included.", v.clone.Dir, v.ref))
 		return nil, ctx.Err()
 	}
+	for _, other := range m.all() {
+		if other.clone == v.clone && other.commit == commit && other.ref != "" && v.ref != "" {
+			m.aliases[v] = other.version
+			return nil, nil
+		}
+	}
 	return m.readCommit(ctx, v, commit)
 }
 
@@ -158,6 +169,7 @@ func (m *Map) register(v version, commit string, files []tree.Change) []tree.Cha
 		placed[i] = file
 	}
 	m.mounts[v] = found
+	delete(m.aliases, v)
 	return placed
 }
 
@@ -165,6 +177,16 @@ func (m *Map) register(v version, commit string, files []tree.Change) []tree.Cha
 func mayMatter(name string) bool {
 	return module.IsCode(path.Base(name)) ||
 		slices.Contains([]string{"", ".hcl", ".json", ".tfvars", ".tftpl", ".tmpl", ".tpl", ".txt", ".yaml", ".yml"}, path.Ext(name))
+}
+
+// at gives the version that a path lies in, or nil.
+func (m *Map) at(name string) *mount {
+	for _, found := range m.mounts {
+		if found.dir() == graph.MountOf(name) {
+			return found
+		}
+	}
+	return nil
 }
 
 // all lists the versions that were read, by directory.

@@ -2,18 +2,25 @@ package pinned
 
 import (
 	"cmp"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/convert"
+	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/edit"
+	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/plan"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 const repointTitle = "Call the converted versions of pinned modules"
+
+// uncounted finds the count in a step's title, which is that of all the repositories together.
+var uncounted = regexp.MustCompile(`^(\D*)\d+ (.*?)s?$`)
 
 // builder turns the copies' share of one plan into a release each.
 type builder struct {
@@ -21,18 +28,18 @@ type builder struct {
 	result *convert.Result
 	// tagged is the version of each clone that gets the tag, since only one can.
 	tagged map[*clone]*mount
-	done   map[*mount]bool
+	done   map[version]bool
+	built  []*git.Release
 	// views are the changes that make the units' pass see each old version bridged, and each new one whole.
 	views []tree.Change
 }
 
 func (c *converter) buildAll(result *convert.Result, work map[string]int) error {
-	b := &builder{converter: c, result: result, tagged: map[*clone]*mount{}, done: map[*mount]bool{}}
+	b := &builder{converter: c, result: result, tagged: map[*clone]*mount{}, done: map[version]bool{}}
 	mounts := c.all()
 	slices.SortStableFunc(mounts, func(x, y *mount) int { return cmp.Compare(work[y.dir()], work[x.dir()]) })
 	for _, found := range mounts {
-		reused := c.options.Pins.Refs[found.dir()] != ""
-		if reused || b.tagged[found.clone] == nil && len(b.stepsOf(found).Steps) > 0 {
+		if !c.spent[found.clone] && b.tagged[found.clone] == nil && (work[found.dir()] > 0 || len(b.stepsOf(found).Steps) > 0) {
 			b.tagged[found.clone] = found
 		}
 	}
@@ -41,7 +48,6 @@ func (c *converter) buildAll(result *convert.Result, work map[string]int) error 
 			return err
 		}
 	}
-	c.removed = result.Totals.RemovedPinned
 	return c.reload(b.views)
 }
 
@@ -49,29 +55,28 @@ func (c *converter) buildAll(result *convert.Result, work map[string]int) error 
 func (b *builder) stepsOf(found *mount) plan.Plan {
 	var own plan.Plan
 	for _, step := range b.result.Plan.Steps {
-		own.Add(step.Title, step.Body, slices.DeleteFunc(slices.Clone(step.Changes), func(change tree.Change) bool { return graph.MountOf(change.Path) != found.dir() }))
+		own.Add(uncounted.ReplaceAllString(step.Title, "${1}the ${2}s"), step.Body,
+			slices.DeleteFunc(slices.Clone(step.Changes), func(change tree.Change) bool { return graph.MountOf(change.Path) != found.dir() }))
 	}
 	return own
 }
 
 // build makes a version's release, after those of the versions that it calls.
 func (b *builder) build(found *mount) error {
-	own := b.stepsOf(found)
-	if b.done[found] || own.Empty() {
+	if b.done[found.version] || b.options.Pins.Frozen[found.dir()] != "" {
 		return nil
 	}
-	b.done[found] = true
-	bridged := b.graph.Tree
+	b.done[found.version] = true
+	own, bridged := b.stepsOf(found), b.graph.Tree
 	for _, step := range own.Steps {
 		if !strings.HasPrefix(step.Title, convert.ContractTitle) {
 			bridged = bridged.With(step.Changes)
 		}
 	}
 	repointed, err := b.repoint(found)
-	if err != nil {
+	if own.Add(repointTitle, "Only their new versions are free of the remote state.", repointed); err != nil || own.Empty() {
 		return err
 	}
-	own.Add(repointTitle, "The calls pass variables that only the new versions declare.", repointed)
 	options := b.release
 	if options.Base, options.Beside = found.commit, b.built; b.tagged[found.clone] != found {
 		options.Tag = ""
@@ -81,34 +86,64 @@ func (b *builder) build(found *mount) error {
 		return err
 	}
 	next := version{found.clone, cmp.Or(options.Tag, release.Tip)}
-	b.built, b.options.Pins.Refs[found.dir()] = append(b.built, release), next.ref
+	b.options.Pins.Next[found.dir()] = convert.Version{Ref: next.ref, Dir: next.dir(), Untagged: options.Tag == ""}
+	b.built, b.made = append(b.built, release), append(b.made, made{next.dir(), release, b.removedFrom(found), b.notesOn(found, options.Tag)})
 	b.views = append(b.views, b.register(found.version, found.commit, filesOf(bridged, found))...)
 	b.views = append(b.views, b.register(next, release.Tip, filesOf(b.result.After.Tree.With(repointed), found))...)
 	return nil
 }
 
-// repoint moves a version's calls into other repositories to their new versions.
+func (b *builder) removedFrom(found *mount) (removed int) {
+	for dir, m := range b.graph.Modules {
+		if after := b.result.After.Modules[dir]; after != nil && graph.MountOf(dir) == found.dir() {
+			removed += len(m.Lookups) - len(after.Lookups)
+		}
+	}
+	return removed
+}
+
+// notesOn gives what planning had to say about a copy's code, and explains a release that lacks the tag.
+func (b *builder) notesOn(found *mount, tag string) diag.List {
+	notes := slices.DeleteFunc(slices.Clone(b.result.Diagnostics), func(note diag.Diagnostic) bool { return graph.MountOf(note.File) != found.dir() })
+	if tag != b.release.Tag {
+		notes = append(notes, diag.Warnf("several-refs", "The tag names another version",
+			"Several refs of %s are pinned, and the tag %s can follow only one. The conversion of %s is named by its commit. To tag it, convert its units in a run of their own, with another --module-tag.",
+			found.clone.Dir, b.release.Tag, found.ref))
+	}
+	return notes
+}
+
+// repoint moves a version's pinned calls to the new versions of what they call.
 func (b *builder) repoint(found *mount) ([]tree.Change, error) {
 	session := edit.NewSession(b.result.After.Tree, b.graph.Syntax)
 	for _, crossing := range b.result.Crossings {
 		if graph.MountOf(crossing.File) != found.dir() {
 			continue
 		}
-		for _, called := range b.all() {
-			if called.dir() == crossing.Mount {
-				if err := b.build(called); err != nil {
-					return nil, err
-				}
-			}
+		called := b.at(crossing.Target)
+		if err := b.build(called); err != nil {
+			return nil, err
 		}
 		doc := session.File(crossing.File)
-		for _, block := range syntax.Blocks(doc.Body(), "module", crossing.Call) {
-			if ref := b.options.Pins.Refs[crossing.Mount]; ref != "" {
-				convert.SetRef(doc, block, ref)
+		for _, block := range doc.Blocks("module", crossing.Call) {
+			source := block.Body.Attributes["source"]
+			if next := b.options.Pins.Next[called.dir()]; next.Ref != "" {
+				convert.SetRef(doc, block, next.Ref)
+			} else if called.version == found.version && source != nil && len(b.stepsOf(found).Steps) > 0 {
+				// A commit cannot name itself, and a path means the same.
+				doc.Replace(source.Expr.Range(), edit.Quote(localSource(path.Dir(crossing.File), crossing.Target)))
 			}
 		}
 	}
 	return session.Step()
+}
+
+func localSource(from, to string) string {
+	source := tree.Rel(from, to)
+	if module.IsLocalSource(source) {
+		return source
+	}
+	return "./" + source
 }
 
 func inClone(own plan.Plan, found *mount) plan.Plan {

@@ -36,6 +36,8 @@ func New(t testing.TB, c *fixture.Case, toolchain Toolchain) *Sandbox {
 	buckets := strings.Fields(strings.Join(c.Values("s3"), " "))
 	s := &Sandbox{Repo: c.Repo(t), S3: startS3(t, buckets), t: t, c: c}
 	s.env = environment(t, toolchain, s.S3.URL)
+	// A module call's source cannot be computed, so a case names the repository ../NAME as https://git.test/NAME.
+	s.env = append(s.env, "GIT_CONFIG_COUNT=4", "GIT_CONFIG_KEY_3=url.file://"+filepath.ToSlash(s.Work)+"/.insteadOf", "GIT_CONFIG_VALUE_3=https://git.test/")
 	s.tools = tool.New(s.env)
 	if err := s.tools.Check(t.Context()); err != nil {
 		t.Fatalf("%v\n\n`make tools` installs what the tests need.", err)

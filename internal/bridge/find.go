@@ -30,7 +30,7 @@ type Bridge struct {
 func Find(m *module.Module, lookup *module.Item) *Bridge {
 	gate, original := ungate(lookup.Repetition())
 	version := markerVersion(lookup)
-	if version == "" && (len(gate) == 0 || m.Variables[gate[0]] == nil || !Described(m.Variables[gate[0]].Decls[0].Block)) {
+	if version == "" && (len(gate) == 0 || m.Variables()[gate[0]] == nil || !Described(m.Variables()[gate[0]].Decls[0].Block)) {
 		return nil
 	}
 	b := &Bridge{Form: Form{Lookup: lookup.Name, Repeat: original.Repeat, Defaults: lookup.Source("defaults")}, Gate: gate, Original: original}

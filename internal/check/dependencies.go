@@ -31,7 +31,7 @@ func (c *checker) dependencyUse(u *graph.Unit, label string, ref *syntax.Ref) {
 	}
 	dependency, output := u.Dependencies[i], ref.Name(3)
 	producer := c.graph.Unit(dependency.Dir)
-	if ref.Name(2) != "outputs" || output == "" || mayBeMocked(dependency) || producer == nil || !readable(producer) || producer.Module.Outputs[output] != nil {
+	if ref.Name(2) != "outputs" || output == "" || mayBeMocked(dependency) || producer == nil || !readable(producer) || producer.Module.Outputs()[output] != nil {
 		return
 	}
 	name := "dependency." + label + ".outputs." + output

@@ -24,9 +24,9 @@ func (c *checker) inputs(units []*graph.Unit) {
 		if _, unreadInputs := eval.Fields(u.Inputs); !readable(u) || !unreadInputs.IsNull() {
 			continue
 		}
-		for _, name := range slices.Sorted(maps.Keys(u.Module.Variables)) {
-			if _, set := u.Vars.Set[name]; !set && u.Module.Variables[name].Attr("default") == nil {
-				c.missingInput(u, u.Module.Variables[name], peers[u.ModuleDir()])
+		for _, name := range slices.Sorted(maps.Keys(u.Module.Variables())) {
+			if _, set := u.Vars.Set[name]; !set && u.Module.Variables()[name].Attr("default") == nil {
+				c.missingInput(u, u.Module.Variables()[name], peers[u.ModuleDir()])
 			}
 		}
 		c.halfFedBridges(u)

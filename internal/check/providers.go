@@ -80,8 +80,8 @@ func (o *origins) manages(call *module.Call, output string) bool {
 		return true
 	}
 	called := o.loader.Load(call.Dir)
-	for name, declared := range called.Outputs {
-		if (name == output || called.Outputs[output] == nil) && o.of(called, declared.Decls[0].Block.Body) != "" {
+	for name, declared := range called.Outputs() {
+		if (name == output || called.Outputs()[output] == nil) && o.of(called, declared.Decls[0].Block.Body) != "" {
 			return true
 		}
 	}

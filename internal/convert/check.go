@@ -121,10 +121,14 @@ func checkUnit(before, after *graph.Unit) error {
 	if !after.Inspected() {
 		return nil
 	}
-	for name, declared := range after.Module.Variables {
+	// The same module with the same inputs need not even be parsed.
+	if before.Module == after.Module && len(before.Vars.Set) == len(after.Vars.Set) {
+		return checkLookups(before, after)
+	}
+	for name, declared := range after.Module.Variables() {
 		_, was := before.Vars.Set[name]
 		_, is := after.Vars.Set[name]
-		old, generated := before.Module.Variables[name], bridge.Described(declared.Decls[0].Block)
+		old, generated := before.Module.Variables()[name], bridge.Described(declared.Decls[0].Block)
 		if is && !was && old != nil && !generated && !syntax.IsNull(old.Expr("default")) {
 			return failed("%s would start to set var.%s", before.Dir, name)
 		}
@@ -160,10 +164,7 @@ func checkModule(beforeGraph, afterGraph *graph.Graph, before, after *module.Mod
 	if after.Broken != nil && before.Broken == nil {
 		return failed("%s would not parse at line %d: %s", after.Broken.File, after.Broken.Line, after.Broken.Summary)
 	}
-	faults := after.CallFaults(afterGraph.Loader)
-	if !slices.EqualFunc(before.Files, after.Files, func(a, b *module.File) bool { return a.File == b.File }) {
-		faults = append(faults, after.DanglingReferences()...)
-	}
+	faults := append(after.CallFaults(afterGraph.Loader), after.DanglingSince(before)...)
 	if len(faults) == 0 {
 		return nil
 	}

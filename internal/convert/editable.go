@@ -116,7 +116,7 @@ func (a *Analysis) readBridge(s *site) *graph.Problem {
 		for _, found := range m.bridge.Slots {
 			i := slices.IndexFunc(s.slots, func(known *slot) bool { return known.Slot == found })
 			if s.form = m.bridge.Form; i < 0 {
-				i, s.slots = len(s.slots), append(s.slots, &slot{Slot: found, site: s, kind: module.Type(m.module.Variables[found.Variable])})
+				i, s.slots = len(s.slots), append(s.slots, &slot{Slot: found, site: s, kind: module.Type(m.module.Variables()[found.Variable])})
 			}
 			gates := slices.Contains(m.bridge.Gate, found.Variable)
 			if gates && !slices.Contains(s.gate, s.slots[i]) {
@@ -136,7 +136,7 @@ func editedProblem(m *member) *graph.Problem {
 	case b == nil:
 	case b.Edited != nil:
 		where = *b.Edited
-	case !slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return m.module.Variables[s.Variable] == nil }) &&
+	case !slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return m.module.Variables()[s.Variable] == nil }) &&
 		(len(b.Slots) == 0 || slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return slices.Contains(b.Gate, s.Variable) })):
 		return nil
 	}

@@ -35,7 +35,7 @@ func (a *Analysis) nestedOutput(m *module.Module, name string) ([]graph.CallSite
 				continue
 			}
 			child, longer := a.graph.Loader.Load(call.Dir), append(slices.Clip(route), graph.CallSite{Module: from, Call: call})
-			if child.Outputs[name] != nil {
+			if child.Outputs()[name] != nil {
 				routes = append(routes, longer)
 			} else {
 				search(child, longer)
@@ -70,7 +70,7 @@ type forwarded struct {
 }
 
 func (a *Analysis) forwarded(m *module.Module, name string) forwarded {
-	description, _ := syntax.Literal(m.Outputs[name].Expr("description"))
+	description, _ := syntax.Literal(m.Outputs()[name].Expr("description"))
 	return forwarded{description, sensitivity{a.graph, map[hclsyntax.Expression]bool{}}.output(m, name)}
 }
 
@@ -152,7 +152,7 @@ func (a *Analysis) forwardAll(dirs []string) diag.List {
 		}
 	}
 	for _, dir := range dirs {
-		outputs := a.variants[dir][0].Outputs
+		outputs := a.variants[dir][0].Outputs()
 		for _, name := range slices.Sorted(maps.Keys(outputs)) {
 			raise(dir, name, a.forwarded(a.variants[dir][0], name), 0)
 		}
@@ -162,7 +162,7 @@ func (a *Analysis) forwardAll(dirs []string) diag.List {
 
 // export gives the name under which a module exports an output of its call, adding one if there is none.
 func (f *forwarder) export(site graph.CallSite, inner string, original forwarded) string {
-	outputs := site.Module.Outputs
+	outputs := site.Module.Outputs()
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
 		if outputs[name].Source("value") == exportOf(site.Call, inner) {
 			return name

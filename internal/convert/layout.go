@@ -148,7 +148,7 @@ func (l *layout) connectExisting(ports []*port, site graph.CallSite, fresh *port
 	in := fresh.inlets[0]
 	fresh.name, in.spread = passedVariable(argument)
 	fresh.kind, fresh.exists, in.exists = collectionOf(in.spread, in.child.kind), true, true
-	if variable := site.Module.Variables[fresh.name]; variable == nil || !module.Type(variable).Equals(fresh.kind) || variable.Attr("type") == nil {
+	if variable := site.Module.Variables()[fresh.name]; variable == nil || !module.Type(variable).Equals(fresh.kind) || variable.Attr("type") == nil {
 		l.keepBelow(fresh, graph.Problemf(graph.EditedBridge, "%s passes %s in a way that tfrewire did not write, or with another type. Feed it by hand, or pass a variable of the type %s.",
 			position(argument.Range()), in.child.name, typeLine(fresh.kind)))
 		return ports

@@ -114,7 +114,7 @@ func (l *layout) couldFeed(u *graph.Unit) []string {
 		}
 	}
 	for _, reader := range l.readersOf(u) {
-		for name, variable := range reader.Module.Variables {
+		for name, variable := range reader.Module.Variables() {
 			if !bridge.Described(variable.Decls[0].Block) {
 				names = append(names, name)
 			}

@@ -28,7 +28,7 @@ func marked(item *module.Item) bool {
 }
 
 func (s sensitivity) output(m *module.Module, name string) bool {
-	output := m.Outputs[name]
+	output := m.Outputs()[name]
 	return output != nil && (marked(output) || s.expr(m, output.Expr("value")))
 }
 
@@ -50,17 +50,17 @@ func (s sensitivity) reference(m *module.Module, ref *syntax.Ref) bool {
 	name, steps := ref.Name(1), ref.Chain(0).Steps
 	switch call := m.Call(name); {
 	case ref.Is("var"):
-		return m.Variables[name] != nil && marked(m.Variables[name]) ||
+		return m.Variables()[name] != nil && marked(m.Variables()[name]) ||
 			slices.ContainsFunc(s.graph.Callers[m.Dir], func(site graph.CallSite) bool { return s.expr(site.Module, site.Call.Expr(name)) })
 	case ref.Is("local"):
 		return m.Locals[name].Attribute != nil && s.expr(m, m.Locals[name].Expr)
 	case ref.Is("module") && call != nil && call.Dir != "":
 		child := s.graph.Loader.Load(call.Dir)
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(child.Outputs)), func(output string) bool {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(child.Outputs())), func(output string) bool {
 			return !slices.ContainsFunc(steps[2:], func(step syntax.Step) bool { return step.Name == output })
 		})
 		if len(names) == 0 {
-			names = slices.Sorted(maps.Keys(child.Outputs))
+			names = slices.Sorted(maps.Keys(child.Outputs()))
 		}
 		return slices.ContainsFunc(names, func(output string) bool { return s.output(child, output) })
 	}

@@ -41,7 +41,7 @@ func (a *Analysis) stillRead(s *site, read *slot, dir string) bool {
 
 // editVariable visits the block of a generated variable.
 func (a *Analysis) editVariable(v variable, visit func(*edit.Doc, *hclsyntax.Block)) {
-	if declared := a.variants[v.dir][0].Variables[v.name]; declared != nil && a.cannotEdit(declared.Decls[0].File) == nil {
+	if declared := a.variants[v.dir][0].Variables()[v.name]; declared != nil && a.cannotEdit(declared.Decls[0].File) == nil {
 		doc := a.files.open(declared.Decls[0].File)
 		doc.DropIfEmpty = !a.linked[doc.Path] && a.hasOtherFile(doc.Path)
 		for _, block := range syntax.Blocks(doc.Body(), "variable", v.name) {
@@ -88,7 +88,7 @@ func (a *Analysis) require(v variable, seen map[variable]bool, refuse bool) bool
 
 // noteOptional warns of a variable that a unit leaves null because the call that needs it has no instances there.
 func (a *Analysis) noteOptional(v variable, u *graph.Unit) {
-	if declared := a.variants[v.dir][0].Variables[v.name]; declared != nil && len(u.Module.Calls) > 0 {
+	if declared := a.variants[v.dir][0].Variables()[v.name]; declared != nil && len(u.Module.Calls) > 0 {
 		a.notes = append(a.notes, diag.Warnf("optional-variable", "A variable stays optional",
 			"%s does not reach the lookup, and leaves var.%s null. If it switches that part of the module on, give it the dependency and the input too.",
 			u.Dir, v.name).With(diag.Note).In(declared.Range().Filename, 0))
@@ -103,7 +103,7 @@ func (a *Analysis) eachFeeder(v variable, visit func(graph.CallSite, variable)) 
 			continue
 		}
 		name, _ := passedVariable(argument)
-		if from := site.Module.Variables[name]; from != nil && bridge.Described(from.Decls[0].Block) {
+		if from := site.Module.Variables()[name]; from != nil && bridge.Described(from.Decls[0].Block) {
 			visit(site, variable{site.Module.Dir, name})
 		}
 	}

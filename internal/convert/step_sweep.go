@@ -19,7 +19,9 @@ func (a *Analysis) removeEmptyGenerates(sites []*site) {
 			if r.Unit.Role != graph.Terragrunt {
 				return false
 			}
-			declarations := slices.DeleteFunc(r.Unit.Own.Layers(), func(layer *unit.Config) bool { return len(syntax.Blocks(layer.File.Body(), "generate", file.Label)) == 0 })
+			declarations := slices.DeleteFunc(r.Unit.Own.Layers(), func(layer *unit.Config) bool {
+				return len(syntax.Blocks(layer.File.Body(), "generate", file.Label)) == 0
+			})
 			return len(declarations) > 1 || a.graph.Tree.Lstat(path.Join(r.Unit.ModuleDir(), file.Name)) != tree.Missing
 		})
 		if file.Origin == module.Generated && doc.Blank() && !hides && a.cannotWrite(file.Host) == nil {

@@ -72,7 +72,7 @@ func isInput(attr *hclsyntax.Attribute) bool { return !module.IsMetaArgument(att
 
 // neighbours places a new argument below the last input, but in order of name among those that earlier runs added.
 func (s *selection) neighbours(block *hclsyntax.Block, arg argument) (above, below *hclsyntax.Attribute) {
-	variables := s.graph.Loader.Load(arg.call.Dir).Variables
+	variables := s.graph.Loader.Load(arg.call.Dir).Variables()
 	for _, attr := range syntax.Attributes(block.Body) {
 		if variable := variables[attr.Name]; variable != nil && bridge.Described(variable.Decls[0].Block) && attr.Name > arg.child.name {
 			return above, attr

@@ -170,7 +170,7 @@ func (l *layout) isPlumbing(p *port, m *module.Module, use module.Use) bool {
 		if name, _ := passedVariable(attr.Expr); name != p.name || call == nil || call.Dir == "" {
 			return false
 		}
-		variable := l.graph.Loader.Load(call.Dir).Variables[attr.Name]
+		variable := l.graph.Loader.Load(call.Dir).Variables()[attr.Name]
 		return variable != nil && (bridge.Described(variable.Decls[0].Block) ||
 			slices.ContainsFunc(p.inlets, func(in *inlet) bool { return in.child != nil && in.child.name == attr.Name }))
 	}

@@ -211,7 +211,7 @@ func (a *Analysis) allowsOptional(s *site) bool {
 	var constraints []string
 	for _, dir := range a.above(s.homes()...) {
 		for _, m := range a.variants[dir] {
-			for _, settings := range m.Settings {
+			for _, settings := range m.Settings() {
 				constraints = append(constraints, syntax.LiteralAttribute(settings.Block.Body, "required_version"))
 			}
 		}

@@ -113,12 +113,12 @@ func orphans(m *member, gone map[*hclsyntax.Block]bool) diag.List {
 	dead := map[string]bool{}
 	for queue := syntax.RefsIn(m.block.Decls[0].Block); len(queue) > 0; queue = queue[1:] {
 		kind, name := queue[0].Name(0), queue[0].Name(1)
-		declared, local := m.module.Variables[name], m.module.Locals[name]
+		declared, local := m.module.Variables()[name], m.module.Locals[name]
 		if dead[kind+"."+name] || kind == "var" && declared == nil || kind == "local" && local.Attribute == nil || kind != "var" && kind != "local" ||
-			slices.ContainsFunc(m.module.Uses(kind, name), func(use module.Use) bool {
+			m.module.HasUse(func(use module.Use) bool {
 				block := use.Block()
 				return block == nil || !gone[block] && block.Type != "variable" && (block.Type != "locals" || !dead["local."+use.Attribute().Name])
-			}) {
+			}, kind, name) {
 			continue
 		}
 		dead[kind+"."+name] = true

@@ -96,14 +96,23 @@ func (s *Session) Flush() error {
 		if done.err != nil {
 			return fmt.Errorf("editing %s: %w", done.change.Path, done.err)
 		}
-		changes, s.touched[done.change.Path] = append(changes, done.change), true
+		changes = append(changes, done.change)
+	}
+	for _, doc := range docs {
+		if s.touched[doc.Path] {
+			// This version was made within the step, so nothing else has seen it.
+			s.syntax.Forget(doc.File)
+		}
+		s.touched[doc.Path] = true
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.deleted)) {
 		changes, s.touched[path] = append(changes, tree.Change{Path: path, Delete: true}), true
 	}
-	s.current, s.open, s.deleted = s.current.With(changes), map[string]*Doc{}, map[string]bool{}
+	if s.open, s.deleted = map[string]*Doc{}, map[string]bool{}; len(changes) > 0 {
+		s.current = s.current.With(changes)
+	}
 	// Whatever comes next parses these, and would do it one at a time.
-	parallel.Each(changes, func(change tree.Change) { s.syntax.Read(s.current, change.Path) })
+	parallel.Each(changes, func(change tree.Change) { s.syntax.Read(s.current, change.Path).Body() })
 	return nil
 }
 

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,6 +26,9 @@ func String(value cty.Value) (string, bool) {
 
 // Text converts a primitive to its text, and gives "" for anything else.
 func Text(value cty.Value) string {
+	if text, ok := String(value); ok {
+		return text
+	}
 	if value.IsNull() || !value.Type().IsPrimitiveType() {
 		return ""
 	}
@@ -72,10 +76,20 @@ func Fields(value cty.Value) (fields map[string]cty.Value, rest cty.Value) {
 
 // Field gives one entry of a mapping, or null.
 func Field(value cty.Value, name string) cty.Value {
+	if isPlainObject(value) && KnownText(name) {
+		if value.Type().HasAttribute(name) {
+			return value.GetAttr(name)
+		}
+		return Null
+	}
 	if field, err := index(value, cty.StringVal(name), nil); err == nil {
 		return field
 	}
 	return Null
+}
+
+func isPlainObject(value cty.Value) bool {
+	return !value.IsNull() && value.Type().IsObjectType() && !opaque(value)
 }
 
 // opaque reports whether the keys or the length of value are unknown.
@@ -102,6 +116,12 @@ func Countable(value cty.Value) bool {
 
 // Merge is Terraform's merge. An unknown map makes the entries before it unknown, and none after it.
 func Merge(mappings ...cty.Value) cty.Value {
+	mappings = slices.DeleteFunc(slices.Clone(mappings), func(mapping cty.Value) bool {
+		return mapping.IsNull() || IsMapping(mapping) && mapping.LengthInt() == 0
+	})
+	if len(mappings) == 1 && isPlainObject(mappings[0]) {
+		return mappings[0]
+	}
 	merged := map[string]cty.Value{}
 	for _, mapping := range mappings {
 		fields, rest := Fields(mapping)

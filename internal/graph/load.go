@@ -19,23 +19,23 @@ func Load(files *tree.Tree, options Options) *Graph {
 	if options.Config == nil {
 		options.Config = &config.Config{}
 	}
-	return load(files, options, &syntax.Cache{}, nil)
+	return load(files, options, &syntax.Cache{}, reusable{})
 }
 
 // Reload evaluates another view of the same repository, and repeats only the work that depends on what changed.
 func (g *Graph) Reload(files *tree.Tree) *Graph {
-	return load(files, g.Options, g.Syntax, g.unchanged(files))
+	return load(files, g.Options, g.Syntax, g.reusableIn(files))
 }
 
 // ReloadWith is Reload with other options.
 func (g *Graph) ReloadWith(files *tree.Tree, options Options) *Graph {
-	return load(files, options, g.Syntax, nil)
+	return load(files, options, g.Syntax, reusable{})
 }
 
-func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier func(file string) *unit.Unit) *Graph {
+func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusable) *Graph {
 	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
 		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
-		Loader: &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted}}
+		Loader: &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
 	found := discover(files)
 	g.loadUnits(found.units, earlier)
 	g.loadModules(found.modules)
@@ -46,6 +46,8 @@ func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier func(f
 	g.match()
 	g.markCycles()
 	g.report()
+	// A series of reloads must not keep every graph alive.
+	g.Loader.Earlier = nil
 	return g
 }
 
@@ -84,13 +86,10 @@ func (g *Graph) UnitLoader(dir string) *unit.Loader {
 	return loader
 }
 
-func (g *Graph) loadUnits(files []string, earlier func(file string) *unit.Unit) {
+func (g *Graph) loadUnits(files []string, earlier reusable) {
 	units := parallel.Map(files, func(file string) *Unit {
 		loader := g.UnitLoader(path.Dir(file))
-		u := &Unit{}
-		if earlier != nil {
-			u.Unit = earlier(file)
-		}
+		u := &Unit{Unit: earlier.unit(file)}
 		if u.Unit != nil {
 			u.Unit = loader.Adopt(u.Unit)
 		} else {

@@ -57,7 +57,7 @@ func (g *Graph) start(u *Unit, dir string, values map[string]string) {
 
 // hasCode is false for a directory whose terragrunt.hcl is only read by others.
 func hasCode(m *module.Module) bool {
-	return len(m.Outputs) > 0 || slices.ContainsFunc(m.Files, func(file *module.File) bool { return file.Origin != module.Generated })
+	return slices.ContainsFunc(m.Files, func(file *module.File) bool { return file.Origin != module.Generated }) || len(m.Outputs()) > 0
 }
 
 // backendOf merges the module's backend block, remote_state and -backend-config, as init receives them.

@@ -74,7 +74,7 @@ func (g *Graph) fedFromOutside(u *Unit) bool {
 			return strings.HasPrefix(flag, "-var="+name+"=") || flag == "-var-file="+g.Tree.Abs(assignment.Source)
 		})
 		if (ambient || flagged) && u.Inspected() {
-			if variable := u.Module.Variables[name]; variable != nil && variable.Attr("default") != nil && bridge.Described(variable.Decls[0].Block) {
+			if variable := u.Module.Variables()[name]; variable != nil && variable.Attr("default") != nil && bridge.Described(variable.Decls[0].Block) {
 				return true
 			}
 		}

@@ -173,7 +173,7 @@ func (in *Instance) called(names []string) (cty.Value, int, error) {
 			return eval.Derive("module."+call.Name, cty.StringVal(child.Each.Key)), 2, nil
 		}
 		outputs := map[string]cty.Value{}
-		for name := range child.Module.Outputs {
+		for name := range child.Module.Outputs() {
 			var err error
 			if outputs[name], err = child.Output(name); err != nil {
 				return eval.Null, 0, err

@@ -19,9 +19,41 @@ type Fault struct {
 }
 
 // DanglingReferences finds the references to variables, locals and lookups that are not declared.
-func (m *Module) DanglingReferences() []Fault {
+func (m *Module) DanglingReferences() []Fault { return m.danglingIn(m.Files) }
+
+// DanglingSince is DanglingReferences, for the files in which an edit of an earlier version can have caused one.
+func (m *Module) DanglingSince(earlier *Module) []Fault {
+	unchanged := func(file *File) bool {
+		return slices.ContainsFunc(earlier.Files, func(was *File) bool { return was.File == file.File && was.Shadowed == file.Shadowed })
+	}
+	if len(m.Files) == len(earlier.Files) && !slices.ContainsFunc(m.Files, func(file *File) bool { return !unchanged(file) }) {
+		return nil
+	}
+	now := m.declared()
+	lost := slices.DeleteFunc(earlier.declared(), func(name [2]string) bool { return slices.Contains(now, name) })
+	return m.danglingIn(slices.DeleteFunc(slices.Clone(m.Files), func(file *File) bool {
+		return unchanged(file) && !slices.ContainsFunc(lost, func(name [2]string) bool { return file.MayMention(name[:]...) })
+	}))
+}
+
+// declared lists the variables, locals and lookups, each as the words that a reference to it must hold.
+func (m *Module) declared() [][2]string {
+	var names [][2]string
+	for name := range m.Variables() {
+		names = append(names, [2]string{"var", name})
+	}
+	for name := range m.Locals {
+		names = append(names, [2]string{"local", name})
+	}
+	for _, lookup := range m.Lookups {
+		names = append(names, [2]string{RemoteState, lookup.Name})
+	}
+	return names
+}
+
+func (m *Module) danglingIn(files []*File) []Fault {
 	var faults []Fault
-	for _, file := range m.Files {
+	for _, file := range files {
 		if file.Shadowed {
 			continue
 		}
@@ -31,7 +63,7 @@ func (m *Module) DanglingReferences() []Fault {
 			switch {
 			case ref.Is("data", RemoteState) && m.Lookup(ref.Name(2)) == nil:
 				name += "." + ref.Name(2)
-			case ref.Is("var") && m.Variables[ref.Name(1)] == nil, ref.Is("local") && !local:
+			case ref.Is("var") && m.Variables()[ref.Name(1)] == nil, ref.Is("local") && !local:
 			default:
 				continue
 			}
@@ -53,7 +85,7 @@ func (m *Module) CallFaults(loader *Loader) []Fault {
 		if call.Dir == "" || loader.Load(call.Dir).Broken != nil {
 			continue
 		}
-		variables := loader.Load(call.Dir).Variables
+		variables := loader.Load(call.Dir).Variables()
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
 			if variables[name].Attr("default") == nil && call.Attr(name) == nil {
 				faults = append(faults, Fault{What: fmt.Sprintf("module.%s lacks the required argument %s", call.Name, name), Where: call.Range(), Missing: true})

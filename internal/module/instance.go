@@ -73,7 +73,7 @@ func (in *Instance) Eval(expr hclsyntax.Expression, each Each) cty.Value {
 
 // Var gives the value of a declared variable.
 func (in *Instance) Var(name string) (cty.Value, error) {
-	variable := in.Module.Variables[name]
+	variable := in.Module.Variables()[name]
 	if variable == nil {
 		return eval.Null, fmt.Errorf("there is no variable named %q", name)
 	}
@@ -114,7 +114,7 @@ func (in *Instance) Fed(name string) bool {
 
 // Output evaluates a declared output.
 func (in *Instance) Output(name string) (cty.Value, error) {
-	output := in.Module.Outputs[name]
+	output := in.Module.Outputs()[name]
 	if output == nil {
 		return eval.Null, fmt.Errorf("there is no output named %q", name)
 	}

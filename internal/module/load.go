@@ -38,12 +38,22 @@ type Loader struct {
 	// Mounted gives the directory at which a remote source can be read, or "". It may be nil.
 	Mounted func(source string) string
 
+	// Earlier, if set, gives the module of a directory that is as it was in an earlier view, or nil.
+	Earlier func(dir string) *Module
+
 	modules memo.Map[string, *Module]
 }
 
 // Load reads the module in dir, whose links must be resolved.
 func (l *Loader) Load(dir string) *Module {
-	return l.modules.Get(dir, func() *Module { return l.assemble(dir, l.filesIn(dir, Own)) })
+	return l.modules.Get(dir, func() *Module {
+		if l.Earlier != nil {
+			if same := l.Earlier(dir); same != nil {
+				return same
+			}
+		}
+		return l.assemble(dir, l.filesIn(dir, Own))
+	})
 }
 
 // LoadFor gives the module in dir as a unit runs it: with the unit's own files and generated ones.
@@ -135,12 +145,12 @@ func (l *Loader) filesIn(dir string, origin Origin) map[string]*File {
 	return files
 }
 
-func (l *Loader) assemble(dir string, byName map[string]*File) *Module {
-	files := make([]*File, 0, len(byName))
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
+func (l *Loader) assemble(dir string, named map[string]*File) *Module {
+	files := make([]*File, 0, len(named))
+	for _, name := range slices.Sorted(maps.Keys(named)) {
 		twin := stemOf(name) + strings.Replace(strings.TrimPrefix(name, stemOf(name)), ".tf", ".tofu", 1)
-		byName[name].Shadowed = twin != name && byName[twin] != nil
-		files = append(files, byName[name])
+		named[name].Shadowed = twin != name && named[twin] != nil
+		files = append(files, named[name])
 	}
 	m := newModule(dir, files)
 	for _, call := range m.Calls {

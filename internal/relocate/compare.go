@@ -142,7 +142,7 @@ func (c *comparison) variables() {
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		before, after := was.Set[name], now.Set[name]
-		undeclared := c.was.Inspected() && c.was.Module.Variables[name] == nil || before.Source == "" && pins.IsTable(name)
+		undeclared := c.was.Inspected() && c.was.Module.Variables()[name] == nil || before.Source == "" && pins.IsTable(name)
 		if undeclared || before.Source != "" && after.Source != "" && matcher.Same(before.Value, after.Value) {
 			continue
 		}

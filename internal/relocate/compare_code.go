@@ -37,7 +37,7 @@ func (c *comparison) instance(was, now *module.Instance, doubted bool) {
 	if doubted {
 		c.items(was, now, was.Module.Resources(), now.Module.Resources(), "")
 		if was.Parent == nil {
-			c.items(was, now, was.Module.Outputs, now.Module.Outputs, "output.")
+			c.items(was, now, was.Module.Outputs(), now.Module.Outputs(), "output.")
 			c.providers(was, now)
 		}
 	}

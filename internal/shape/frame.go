@@ -42,7 +42,7 @@ func (f *frame) once(name string, infer func() Shape) Shape {
 }
 
 func (f *frame) output(name string) Shape {
-	output := f.module.Outputs[name]
+	output := f.module.Outputs()[name]
 	if output == nil || output.Expr("value") == nil {
 		return Shape{}
 	}
@@ -92,7 +92,7 @@ func (f *frame) local(name string) Shape {
 }
 
 func (f *frame) variable(name string) Shape {
-	variable := f.module.Variables[name]
+	variable := f.module.Variables()[name]
 	if variable == nil {
 		return Shape{}
 	}

@@ -36,7 +36,7 @@ func isOfficial(source, provider string) bool {
 // provider gives the source that the producer's code names for a provider, and its release where only one is allowed.
 func (f *frame) provider(name string) (source, exact string) {
 	for at := f; at != nil; at = at.parent {
-		for _, settings := range at.module.Settings {
+		for _, settings := range at.module.Settings() {
 			for _, required := range syntax.Blocks(settings.Block.Body, "required_providers") {
 				attr, ok := required.Body.Attributes[name]
 				if !ok {

@@ -78,7 +78,7 @@ func (t *Types) Names(producer *graph.Unit) ([]string, bool) {
 	recorded, ok := t.sources.Recorded.Units[producer.Dir]
 	names := slices.Collect(maps.Keys(recorded))
 	if producer.Inspected() {
-		names = slices.AppendSeq(names, maps.Keys(producer.Module.Outputs))
+		names = slices.AppendSeq(names, maps.Keys(producer.Module.Outputs()))
 	}
 	slices.Sort(names)
 	return slices.Compact(names), ok || producer.Inspected()
@@ -89,7 +89,7 @@ func (t *Types) MayBeEmpty(producer *graph.Unit) bool {
 	if recorded, ok := t.sources.Recorded.Units[producer.Dir]; ok || !producer.Inspected() {
 		return ok && len(recorded) == 0
 	}
-	for name := range producer.Module.Outputs {
+	for name := range producer.Module.Outputs() {
 		if value, _ := producer.Root.Output(name); !value.IsNull() {
 			return false
 		}
@@ -124,7 +124,7 @@ func (t *Types) fromSource(producer *graph.Unit, name string) Output {
 	if !producer.Inspected() {
 		return Output{Declared: true, MayBeAbsent: true}
 	}
-	block := producer.Module.Outputs[name]
+	block := producer.Module.Outputs()[name]
 	if block == nil {
 		return Output{Shape: Shape{kind: null}, MayBeAbsent: true}
 	}

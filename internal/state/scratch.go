@@ -88,7 +88,7 @@ func (t *transfer) declaredEncryption() string {
 	if t.unit.Root == nil {
 		return ""
 	}
-	for _, decl := range t.unit.Module.Settings {
+	for _, decl := range t.unit.Module.Settings() {
 		for _, block := range syntax.Blocks(decl.Block.Body, "encryption") {
 			return t.filled(decl.File, block)
 		}

@@ -73,10 +73,8 @@ func (f *File) Body() *hclsyntax.Body {
 	return f.body
 }
 
-// MayHold reports whether the file can have a top-level block of any of these types, without parsing it.
-func (f *File) MayHold(kinds ...string) bool {
-	return f.skimmed == nil || slices.ContainsFunc(kinds, func(kind string) bool { return slices.Contains(f.skimmed, kind) })
-}
+// MayHold reports whether the file can have a top-level block of this type, without parsing it.
+func (f *File) MayHold(kind string) bool { return f.skimmed == nil || slices.Contains(f.skimmed, kind) }
 
 // MayMention reports whether the file can have a reference or a label with all of these names, without parsing it.
 func (f *File) MayMention(names ...string) bool {

@@ -39,8 +39,9 @@ type Unit struct {
 	Broken   *diag.Diagnostic
 	Problems diag.List
 
-	loader *Loader
-	loaded loaded
+	loader  *Loader
+	loaded  loaded
+	ambient map[string]string
 	// read holds the files given to read_terragrunt_config, and reading those still being evaluated.
 	read    map[string]*Config
 	reading []string
@@ -62,7 +63,7 @@ type Need struct {
 
 // Load evaluates the unit whose own file is at file.
 func (l *Loader) Load(file string) *Unit {
-	u := &Unit{Dir: path.Dir(file), loader: l, reading: []string{file}}
+	u := &Unit{Dir: path.Dir(file), loader: l, ambient: l.ambient(), reading: []string{file}}
 	u.Own = u.open(file, u.Dir, nil)
 	u.Settings = u.Own.Settings()
 	// Terragrunt evaluates every local, so one that nothing uses can still read another unit.

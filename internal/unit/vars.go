@@ -34,7 +34,7 @@ type Assignment struct {
 
 // Plain gives the unit-like view of a directory that Terraform runs without Terragrunt.
 func (l *Loader) Plain(dir string) *Unit {
-	return &Unit{Dir: dir, loader: l, Settings: Settings{Inputs: cty.EmptyObjectVal}}
+	return &Unit{Dir: dir, loader: l, ambient: l.ambient(), Settings: Settings{Inputs: cty.EmptyObjectVal}}
 }
 
 // Vars resolves the variables of the module in moduleDir. The extra flags, -var and -var-file, come last.
@@ -66,16 +66,23 @@ func (u *Unit) Vars(moduleDir string, extra []string) Vars {
 // Environment gives the variables that Terraform sees for these commands, of those that start with TF_.
 func (u *Unit) Environment(commands ...string) map[string]string {
 	env := map[string]string{}
-	for key, value := range u.loader.Env {
-		if strings.HasPrefix(key, "TF_") {
-			env[key] = value
-		}
-	}
+	maps.Copy(env, u.ambient)
 	for _, args := range u.ExtraArgs {
 		if fields, _ := eval.Fields(args.Env); args.AppliesTo(commands...) {
 			for key, value := range fields {
 				env[key] = eval.Text(value)
 			}
+		}
+	}
+	return env
+}
+
+// ambient is the part of the environment that Terraform reads.
+func (l *Loader) ambient() map[string]string {
+	env := map[string]string{}
+	for key, value := range l.Env {
+		if strings.HasPrefix(key, "TF_") {
+			env[key] = value
 		}
 	}
 	return env

@@ -98,7 +98,7 @@ func (t *tracer) inArgument(at place, call *module.Call, name string, f flow) {
 		return
 	}
 	child := t.graph.Loader.Load(call.Dir)
-	variable := child.Variables[name]
+	variable := child.Variables()[name]
 	if variable == nil || !module.Type(variable).HasDynamicTypes() {
 		t.consume(at, f)
 		return

@@ -83,7 +83,7 @@ func isPrimitive(m *module.Module, expr hclsyntax.Expression) bool {
 		return true
 	}
 	name, _ := syntax.NameUnder("var", expr)
-	return m.Variables[name] != nil && module.Type(m.Variables[name]).IsPrimitiveType()
+	return m.Variables()[name] != nil && module.Type(m.Variables()[name]).IsPrimitiveType()
 }
 
 func (t *tracer) inLoop(at place, loop *hclsyntax.ForExpr, f flow) {
@@ -168,7 +168,7 @@ func isListOfPrimitives(m *module.Module, expr hclsyntax.Expression) bool {
 		return !slices.ContainsFunc(list.Exprs, func(element hclsyntax.Expression) bool { return !isPrimitive(m, element) })
 	}
 	name, _ := syntax.NameUnder("var", expr)
-	if variable := m.Variables[name]; variable != nil && module.Type(variable).IsCollectionType() {
+	if variable := m.Variables()[name]; variable != nil && module.Type(variable).IsCollectionType() {
 		return module.Type(variable).ElementType().IsPrimitiveType()
 	}
 	return false

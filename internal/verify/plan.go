@@ -93,7 +93,7 @@ func (v *verifier) plan(ctx context.Context, desk *scratch.Desk, on *side, u *gr
 func (v *verifier) variables(u *graph.Unit) (args, env []string) {
 	for _, flag := range v.Graph.Options.VarFlags {
 		assignment, isVar := strings.CutPrefix(flag, "-var=")
-		if name, _, _ := strings.Cut(assignment, "="); isVar && (u.Module == nil || u.Module.Variables[name] == nil) {
+		if name, _, _ := strings.Cut(assignment, "="); isVar && (u.Module == nil || u.Module.Variables()[name] == nil) {
 			env = append(env, "TF_VAR_"+assignment)
 		} else {
 			args = append(args, flag)

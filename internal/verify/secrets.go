@@ -127,7 +127,7 @@ func sensitiveOutputs(u *graph.Unit) []string {
 		return []string{""}
 	}
 	var paths []string
-	for name, output := range u.Module.Outputs {
+	for name, output := range u.Module.Outputs() {
 		if output.Attr("sensitive") != nil && output.Source("sensitive") != "false" {
 			paths = append(paths, step(name))
 		}

@@ -38,6 +38,7 @@ type difference struct {
 // comparison compares one unit before and after.
 type comparison struct {
 	move     *repath.Move
+	lookout  *lookout
 	was, now *graph.Unit
 	// pinned is false for the tree that `state move` will leave, in which the state key is new.
 	pinned bool

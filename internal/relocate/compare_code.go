@@ -1,6 +1,7 @@
 package relocate
 
 import (
+	"bytes"
 	"maps"
 	"regexp"
 	"slices"
@@ -8,12 +9,23 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfrewire/tfrewire/internal/memo"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
-// looksAround matches the code that can tell where it runs, or that reads a file.
-var looksAround = regexp.MustCompile(`path\.cwd|abspath\(|\bfile\w*\(|templatefile\(`)
+// lookout remembers which modules can tell where they run, or read a file. It is safe for concurrent use.
+type lookout struct{ files memo.Map[*syntax.File, bool] }
+
+var readsFile = regexp.MustCompile(`file\w*\(`)
+
+func (l *lookout) looksAround(m *module.Module) bool {
+	return slices.ContainsFunc(m.Files, func(file *module.File) bool {
+		return l.files.Get(file.File, func() bool {
+			return bytes.Contains(file.Src, []byte("path.cwd")) || bytes.Contains(file.Src, []byte("abspath(")) || readsFile.Match(file.Src)
+		})
+	})
+}
 
 // code compares what the unit's modules compute.
 func (c *comparison) code() {
@@ -32,8 +44,7 @@ func (c *comparison) code() {
 
 // instance compares one module, and those that it calls. Evaluation is spared where nothing could differ.
 func (c *comparison) instance(was, now *module.Instance, doubted bool) {
-	doubted = doubted || slices.ContainsFunc(was.Module.Files, func(file *module.File) bool { return looksAround.Match(file.Src) }) ||
-		was.Parent == nil && c.was.Source.Text == ""
+	doubted = doubted || c.lookout.looksAround(was.Module) || was.Parent == nil && c.was.Source.Text == ""
 	if doubted {
 		c.items(was, now, was.Module.Resources(), now.Module.Resources(), "")
 		if was.Parent == nil {

@@ -64,15 +64,16 @@ func (p *planner) compare() (outcome, error) {
 		return !slices.ContainsFunc(p.result.Moves, func(move Move) bool { return move.To == pin.Unit.Dir })
 	})
 	removal, err := pins.Remove(result.pinned, held)
-	result.final, result.differences = result.pinned, p.differences(result.pinned, true)
+	result.final, result.differences = result.pinned, p.differences(result.pinned, nil)
 	if len(removal) > 0 {
 		result.final = result.pinned.Reload(result.pinned.Tree.With(removal))
-		result.differences = append(result.differences, p.differences(result.final, false)...)
+		result.differences = append(result.differences, p.differences(result.final, result.pinned)...)
 	}
 	return result, err
 }
 
-func (p *planner) differences(after *graph.Graph, pinned bool) []difference {
+// differences compares each root with its twin. Given the graph with the pins, after is that without them.
+func (p *planner) differences(after, pinned *graph.Graph) []difference {
 	twins := map[string]*graph.Unit{}
 	for _, u := range after.Roots {
 		twins[u.Dir] = u
@@ -81,7 +82,12 @@ func (p *planner) differences(after *graph.Graph, pinned bool) []difference {
 		if u.Role == graph.Caller || u.Stack != "" {
 			return nil
 		}
-		c := comparison{move: p.move, was: u, now: twins[p.move.Path(u.Dir)], pinned: pinned}
+		c := comparison{move: p.move, lookout: &p.lookout, was: u, now: twins[p.move.Path(u.Dir)], pinned: pinned == nil}
+		if pinned != nil && c.now != nil && !p.move.Moves(u.Dir) {
+			if same := pinned.Unit(u.Dir); same != nil && same.Own == c.now.Own {
+				return nil // It saw no pin, and so was not evaluated again.
+			}
+		}
 		return c.run()
 	})...)
 }

@@ -61,6 +61,7 @@ type planner struct {
 	move    *repath.Move
 	result  Result
 	files   inventory
+	lookout lookout
 	session *edit.Session
 	// edited holds the new content of files by their old paths, and added that of new files.
 	edited, added map[string][]byte
@@ -93,7 +94,7 @@ func (p *planner) run(layout *layout) error {
 		return nil
 	}
 	p.takeInventory()
-	p.report(repath.Repair(p.graph, p.move, p.graph.Roots, p.session)...)
+	p.report(repath.Repair(p.graph, p.move, p.session)...)
 	p.repairCalls()
 	p.pinInPlace()
 	p.addRegionFiles(layout.globalDir)

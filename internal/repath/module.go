@@ -59,8 +59,8 @@ func (r *repairer) addInstance(u *graph.Unit, in, moved *module.Instance) {
 	}
 }
 
-// ModulesAffected marks the modules that move, and those that call one at any depth.
-func (m *Move) ModulesAffected(g *graph.Graph) map[string]bool {
+// affectedModules marks the modules that move, and those that call one at any depth.
+func (m *Move) affectedModules(g *graph.Graph) map[string]bool {
 	marked := map[string]bool{}
 	var mark func(dir string)
 	mark = func(dir string) {

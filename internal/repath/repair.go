@@ -14,7 +14,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/pins"
-	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
 
@@ -30,15 +29,14 @@ type repairer struct {
 	callsMoved map[string]bool
 }
 
-// Repair edits, under their old paths, the files that the units see. The units must include all that see a
-// file which needs a repair. The messages name the paths that it could not repair.
-func Repair(g *graph.Graph, move *Move, units []*graph.Unit, session *edit.Session) diag.List {
+// Repair edits, under their old paths, the files that the roots see. The messages name the paths that it could not repair.
+func Repair(g *graph.Graph, move *Move, session *edit.Session) diag.List {
 	r := &repairer{graph: g, move: move, origins: map[string]string{}, files: map[string]*file{}, views: map[*unit.Config]*view{},
-		callsMoved: move.ModulesAffected(g)}
+		callsMoved: move.affectedModules(g)}
 	for from, to := range move.Paths {
 		r.origins[to] = from
 	}
-	for _, u := range units {
+	for _, u := range g.Roots {
 		r.addUnit(u)
 		r.addModules(u)
 	}
@@ -166,21 +164,4 @@ func (f *file) notePlace(attr *hclsyntax.Attribute, change patch) (int, bool) {
 		}
 	}
 	return 0, false
-}
-
-// Touches reports whether the move could change what a unit evaluates to, even if none of its files is edited.
-func (m *Move) Touches(u *graph.Unit) bool {
-	paths := slices.Concat([]string{u.Dir, u.ModuleDir()}, u.Vars.Files)
-	for _, edge := range u.Edges() {
-		paths = append(paths, edge.To)
-	}
-	for _, config := range u.Configs() {
-		paths = append(paths, config.File.Path)
-	}
-	for _, read := range u.Reads {
-		if paths = append(paths, read.Path); read.Call.Name == "fileset" && tree.Within(read.Path, m.Environment) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(paths, m.Moves)
 }

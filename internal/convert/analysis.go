@@ -21,6 +21,9 @@ type Options struct {
 	Forward Forward
 	Types   shape.Sources
 	Pins    Pins
+
+	// refused holds the directories of the units and modules whose change failed its check.
+	refused map[string]*graph.Problem
 }
 
 // Analysis is the verdict on every lookup of a graph.
@@ -42,9 +45,10 @@ type Analysis struct {
 	// sharedUnits marks the unit files that a link leads from or to.
 	sharedUnits map[string]bool
 	// readers lists the units that read each unit's config.
-	readers map[string][]*graph.Unit
-	layout  *layout
-	files   *editor
+	readers   map[string][]*graph.Unit
+	exposures map[*graph.Unit]exposure
+	layout    *layout
+	files     *editor
 	// edited says that files holds a tree other than the graph's.
 	edited bool
 	// notes is what the edits so far have to say.
@@ -80,7 +84,8 @@ func Analyse(g *graph.Graph, options Options) *Analysis {
 // survey finds the sites, and judges nothing.
 func survey(g *graph.Graph, options Options) *Analysis {
 	a := &Analysis{graph: g, options: options, types: shape.New(g, options.Types), tracer: usage.New(g),
-		reachAt: map[reachKey]*reach{}, variants: map[string][]*module.Module{}, runners: map[string][]*graph.Unit{}, linked: map[string]bool{}}
+		reachAt: map[reachKey]*reach{}, variants: map[string][]*module.Module{}, runners: map[string][]*graph.Unit{}, linked: map[string]bool{},
+		exposures: map[*graph.Unit]exposure{}}
 	a.files = newEditor(a)
 	for _, dir := range slices.Sorted(maps.Keys(g.Modules)) {
 		a.addVariant(g.Modules[dir])

@@ -26,11 +26,11 @@ func checkWired(s *selection, wired *Analysis) error {
 		switch {
 		case r.Unit.Role == graph.Caller || now == nil && s.dropped(r) && (r.Converted || s.convertsNow(r) || !r.member.used):
 		case now == nil:
-			return failed("%s would no longer reach %s", r.Unit.Dir, r.Address())
+			return blameUnit(failed("%s would no longer reach %s", r.Unit.Dir, r.Address()), r.Unit)
 		case now.Converted != (r.Converted || s.convertsNow(r)) && r.member.used:
-			return failed("In %s, %s would not be switched over as planned", r.Unit.Dir, r.Address())
+			return blameUnit(failed("In %s, %s would not be switched over as planned", r.Unit.Dir, r.Address()), r.Unit)
 		case s.convertsNow(r) && !fedByProducers(r, now):
-			return failed("In %s, %s would not be fed by its producer", r.Unit.Dir, r.Address())
+			return blameUnit(failed("In %s, %s would not be fed by its producer", r.Unit.Dir, r.Address()), r.Unit)
 		}
 	}
 	return checkSources(s, wired.graph)
@@ -59,7 +59,7 @@ func Check(before, after *graph.Graph) error {
 	for _, cycle := range after.DeclaredEdges().Cycles() {
 		for i := 1; i < len(cycle); i++ {
 			if !slices.Contains(old[cycle[i-1]], cycle[i]) {
-				return failed("It would close the cycle %s", strings.Join(cycle, " -> "))
+				return blame(failed("It would close the cycle %s", strings.Join(cycle, " -> ")), cycle[i-1])
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func Check(before, after *graph.Graph) error {
 	for _, u := range after.Units {
 		run[u.Dir], run[u.ModuleDir()] = true, true
 	}
-	errs := parallel.Map(before.Units, func(u *graph.Unit) error { return checkUnit(u, after.Unit(u.Dir)) })
+	errs := parallel.Map(before.Units, func(u *graph.Unit) error { return blameUnit(checkUnit(u, after.Unit(u.Dir)), u) })
 	errs = append(errs, parallel.Map(slices.Sorted(maps.Keys(after.Modules)), func(dir string) error {
 		// What units add to a module may be what completes it, so checkVariants has those.
 		if len(after.Callers[dir]) == 0 && run[dir] {
@@ -162,16 +162,16 @@ func checkModule(beforeGraph, afterGraph *graph.Graph, before, after *module.Mod
 		return nil
 	}
 	if after.Broken != nil && before.Broken == nil {
-		return failed("%s would not parse at line %d: %s", after.Broken.File, after.Broken.Line, after.Broken.Summary)
+		return blame(failed("%s would not parse at line %d: %s", after.Broken.File, after.Broken.Line, after.Broken.Summary), after.Dir)
 	}
 	faults := append(after.CallFaults(afterGraph.Loader), after.DanglingSince(before)...)
 	if len(faults) == 0 {
 		return nil
 	}
 	old := append(before.CallFaults(beforeGraph.Loader), before.DanglingReferences()...)
-	for _, fault := range faults {
-		if !slices.ContainsFunc(old, func(known module.Fault) bool { return known.What == fault.What }) {
-			return failed("At %s, %s", position(fault.Where), fault.What)
+	for _, found := range faults {
+		if !slices.ContainsFunc(old, func(known module.Fault) bool { return known.What == found.What }) {
+			return blame(failed("At %s, %s", position(found.Where), found.What), after.Dir)
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ func (a *Analysis) judge(s *site) {
 		if r.Converted {
 			continue
 		}
-		r.problem = cmp.Or(configured(r), unreadable(r), legacy(r.member))
+		r.problem = cmp.Or(configured(r), unreadable(r), legacy(r.member), a.refusal(r))
 		switch {
 		case r.problem != nil:
 		case r.member.used:
@@ -185,7 +185,7 @@ func (a *Analysis) unitProblem(r *reach) *graph.Problem {
 	if a.sharedUnitFiles()[own.Path] {
 		return graph.Problemf(graph.NotEditable, "%s is shared with another unit by a symbolic link, and their dependencies may differ. Give each unit a file of its own.", own.Path)
 	}
-	return cmp.Or(a.cannotWrite(own.Path), a.repointProblem(r))
+	return cmp.Or(a.cannotWrite(own.Path), a.repointProblem(r), a.sharedConfigProblem(r))
 }
 
 func (a *Analysis) sharedUnitFiles() map[string]bool {

@@ -114,6 +114,9 @@ func (l *layout) couldFeed(u *graph.Unit) []string {
 		}
 	}
 	for _, reader := range l.readersOf(u) {
+		if !reader.Inspected() {
+			continue
+		}
 		for name, variable := range reader.Module.Variables() {
 			if !bridge.Described(variable.Decls[0].Block) {
 				names = append(names, name)
@@ -121,20 +124,6 @@ func (l *layout) couldFeed(u *graph.Unit) []string {
 		}
 	}
 	return names
-}
-
-func (a *Analysis) readersOf(u *graph.Unit) []*graph.Unit {
-	if a.readers == nil {
-		a.readers = map[string][]*graph.Unit{}
-		for _, reader := range a.graph.Units {
-			for _, config := range reader.ReadConfigs() {
-				if read := a.graph.Unit(config.Dir); read != nil && read.Own.File == config.File && reader.Inspected() {
-					a.readers[config.Dir] = append(a.readers[config.Dir], reader)
-				}
-			}
-		}
-	}
-	return a.readers[u.Dir]
 }
 
 func (l *layout) nameSlots(s *site) {

@@ -1,9 +1,7 @@
 package convert
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/graph"
@@ -36,8 +34,8 @@ type Totals struct {
 // ContractTitle starts the title of the step that removes blocks.
 const ContractTitle = "Remove "
 
-// Plan plans a conversion, and checks the tree that it would leave. An error means that nothing may be written.
-func Plan(g *graph.Graph, options Options) (*Result, error) {
+// attempt plans a conversion once, and checks the tree that it would leave.
+func attempt(g *graph.Graph, options Options) (*Result, error) {
 	result, a := &Result{}, Analyse(g, options)
 	if options.Forward != ForwardNone {
 		notes := a.forwardNeeded()
@@ -161,10 +159,4 @@ func (r *Result) forwardAll(s *selection) error {
 	err := r.step(a, "Forward the outputs of the converted modules", "The modules above them now export every one, for other units to depend on.", a.forwardAll(changed))
 	r.After = a.reloaded()
 	return err
-}
-
-// failed is the error of a plan that does not pass its own check.
-func failed(format string, args ...any) error {
-	return diag.Errorf("check-failed", "The planned change did not pass its check", "%s. Nothing was changed. Keep that lookup in the config to convert the rest, and please report this as a fault of tfrewire.",
-		strings.TrimSuffix(fmt.Sprintf(format, args...), "."))
 }

@@ -24,7 +24,7 @@ func (a *Analysis) isFinished(s *site) bool {
 	}
 	needless := s.bridged && a.canContract(s, func(*reach) bool { return false }) ||
 		!s.bridged && !s.used() && slices.ContainsFunc(s.reaches, a.reachInScope) && !slices.ContainsFunc(s.reaches, func(r *reach) bool {
-			return r.Keep != nil || unreadable(r) != nil || a.reachInScope(r) && a.repointProblem(r) != nil
+			return r.Keep != nil || unreadable(r) != nil || a.refusal(r) != nil || a.reachInScope(r) && a.repointProblem(r) != nil
 		})
 	return needless && !slices.ContainsFunc(s.members, func(m *member) bool {
 		return m.module.Broken != nil || legacy(m) != nil || blockProblem(m) != nil || a.filesProblem(m) != nil

@@ -182,6 +182,7 @@ func (l *layout) checkUnits() {
 	for _, u := range l.graph.Units {
 		for _, p := range l.ports[u.ModuleDir()] {
 			value := l.feed(p, u.Root)
+			l.checkHeirs(u, p, value)
 			if assignment, set := u.Vars.Set[p.name]; set && p.exists {
 				l.keep(value.reaches, graph.Problemf(graph.BridgeMismatch, "The unit sets %s already, in %s, but gives this lookup no value. Add the value there, or remove the setting and run again.",
 					p.name, assignment.Source))

@@ -46,6 +46,8 @@ type Graph struct {
 	Diagnostics diag.List
 
 	byDir map[string]*Unit
+	// templates are the included configs that could be run, and seem not to be.
+	templates []*Unit
 	// holds marks the modules that have a lookup in or below them.
 	holds map[string]bool
 	facts memo.Map[*module.Item, blockFacts]
@@ -80,6 +82,8 @@ type Unit struct {
 	Excluded bool
 	// Stack is the terragrunt.stack.hcl that uses this unit as a template, or "".
 	Stack string
+	// Includers are the units that include this one's file.
+	Includers []*Unit
 
 	// Module is the code that it runs, and Root its evaluation. Both are nil when the module cannot be read.
 	Module *module.Module

@@ -33,11 +33,19 @@ func (g *Graph) ReloadWith(files *tree.Tree, options Options) *Graph {
 }
 
 func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusable) *Graph {
+	g := build(files, options, cache, earlier, nil)
+	if producers := g.templatesRead(); len(producers) > 0 {
+		return build(files, options, cache, earlier, producers)
+	}
+	return g
+}
+
+func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusable, producers map[string]bool) *Graph {
 	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
 		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
 		Loader: &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
 	found := discover(files)
-	g.loadUnits(found.units, earlier)
+	g.sortOutIncluded(g.loadUnits(found.units, earlier), producers)
 	g.loadModules(found.modules)
 	g.markStacks(found.stacks)
 	g.addOtherRoots()
@@ -86,8 +94,8 @@ func (g *Graph) UnitLoader(dir string) *unit.Loader {
 	return loader
 }
 
-func (g *Graph) loadUnits(files []string, earlier reusable) {
-	units := parallel.Map(files, func(file string) *Unit {
+func (g *Graph) loadUnits(files []string, earlier reusable) []*Unit {
+	return parallel.Map(files, func(file string) *Unit {
 		loader := g.UnitLoader(path.Dir(file))
 		u := &Unit{Unit: earlier.unit(file)}
 		if u.Unit != nil {
@@ -98,18 +106,6 @@ func (g *Graph) loadUnits(files []string, earlier reusable) {
 		g.start(u, g.moduleDir(u.Unit), loader.Values)
 		return u
 	})
-	included := map[string]bool{}
-	for _, u := range units {
-		for _, include := range u.Own.Includes {
-			included[include.Config.File.Path] = true
-		}
-	}
-	for _, u := range units {
-		if !included[u.Own.File.Path] {
-			g.Units, g.byDir[u.Dir] = append(g.Units, u), u
-		}
-	}
-	slices.SortFunc(g.Units, byDir)
 }
 
 func byDir(a, b *Unit) int { return strings.Compare(a.Dir, b.Dir) }

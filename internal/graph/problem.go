@@ -36,12 +36,14 @@ const (
 	BridgeMismatch     Reason = "bridge-mismatch"
 	SiblingKept        Reason = "sibling-kept"
 	Limit              Reason = "limit"
+	SharedConfig       Reason = "shared-config"
+	CheckFailed        Reason = "check-failed"
 )
 
 // Reasons lists every reason.
 var Reasons = []Reason{NoProducer, UnmanagedProducer, UnknownLocation, AmbiguousProducer, Cycle, MissingOutput, TypeNeeded,
 	PinnedSource, NoUnit, ParseError, Configured, PlainRoot, UnsupportedBackend, UnsupportedUse, UnreadableProducer, LegacySyntax,
-	JSONSyntax, ExplicitStack, GeneratedCode, NotEditable, EditedBridge, BridgeMismatch, SiblingKept, Limit}
+	JSONSyntax, ExplicitStack, GeneratedCode, NotEditable, EditedBridge, BridgeMismatch, SiblingKept, Limit, SharedConfig, CheckFailed}
 
 // Problem is why a lookup cannot be converted, and what to do.
 type Problem struct {

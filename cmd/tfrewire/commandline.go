@@ -21,7 +21,10 @@ var urlCredentials = regexp.MustCompile(`(https?://)[^/@\s]+@`)
 
 // commandLine spells this run as anyone could repeat it from the root of their own clone.
 func commandLine(c *cli.Context, checkout *git.Checkout) string {
-	call := invocationOf(c)
+	return invocationOf(c).spell(checkout)
+}
+
+func (call *invocation) spell(checkout *git.Checkout) string {
 	words := call.route.words()
 	for _, arg := range call.flags {
 		if slices.Contains(incidentalFlags, arg.name) {

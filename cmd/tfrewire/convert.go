@@ -86,8 +86,7 @@ func convertRepository(c *cli.Context) error {
 			return err
 		}
 	}
-	conversion, err := repo.Pinned.Convert(c.Context, repo.Graph, options, git.ReleaseOptions{Branch: git.BranchName{Name: "tfrewire/modules"},
-		Tag: c.String(flagModuleTag), Command: commandLine(c, repo.Checkout), DryRun: c.Bool(flagDryRun)})
+	conversion, err := repo.Pinned.Convert(c.Context, repo.Graph, options, releaseOptions(c, repo.Checkout))
 	if err != nil {
 		return err
 	}
@@ -107,6 +106,11 @@ func convertRepository(c *cli.Context) error {
 		return errNeedsPerson
 	}
 	return err
+}
+
+// releaseOptions say how pinned modules get their converted versions.
+func releaseOptions(c *cli.Context, checkout *git.Checkout) git.ReleaseOptions {
+	return git.ReleaseOptions{Branch: git.BranchName{Name: "tfrewire/modules"}, Tag: c.String(flagModuleTag), Command: commandLine(c, checkout), DryRun: c.Bool(flagDryRun)}
 }
 
 var unfitForRef = regexp.MustCompile(`[^\pL\pN_-]+`)

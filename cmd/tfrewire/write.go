@@ -85,6 +85,8 @@ type delivery struct {
 	Branch string
 	// Command goes in the commit messages. Empty means this command line.
 	Command string
+	// Below stacks branches under Branch, for the plan's first steps.
+	Below []git.Layer
 	// Releases are the new versions of pinned modules that the plan points to. They are published
 	// with the plan, or not at all.
 	Releases []*git.Release
@@ -103,13 +105,18 @@ func branchName(c *cli.Context, fallback string) git.BranchName {
 	return git.BranchName{Name: cmp.Or(c.String(flagBranch), fallback), Given: c.IsSet(flagBranch)}
 }
 
+// options are the write flags, as git takes them.
+func (d delivery) options(c *cli.Context) git.Options {
+	return git.Options{
+		DryRun: c.Bool(flagDryRun), NoCommit: c.Bool(flagNoCommit), NoSwitch: c.Bool(flagNoSwitch),
+		Branch: branchName(c, d.Branch), Command: cmp.Or(d.Command, commandLine(c, d.Checkout)), Below: d.Below,
+	}
+}
+
 // deliver carries out a plan as the write flags say, and reports on stderr what it did. Call it for
 // an empty plan too.
 func deliver(c *cli.Context, d delivery) (delivered, error) {
-	options := git.Options{
-		DryRun: c.Bool(flagDryRun), NoCommit: c.Bool(flagNoCommit), NoSwitch: c.Bool(flagNoSwitch),
-		Branch: branchName(c, d.Branch), Command: cmp.Or(d.Command, commandLine(c, d.Checkout)),
-	}
+	options := d.options(c)
 	result, err := d.Checkout.DeliverWith(c.Context, d.Plan, options, d.Releases)
 	if err != nil {
 		return delivered{}, err

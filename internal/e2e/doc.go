@@ -27,9 +27,9 @@
 // Files under ../NAME/ make another repository, tagged v1.0.0, which git also finds at https://git.test/NAME.
 //
 // No case can opt out of these invariants. After a run, main has not moved, the work tree is clean, git finds
-// no fault in the objects, and every unit plans clean. A refusal changes nothing. For convert and relocate,
-// every unit plans clean at every commit, the dry run changes nothing and predicts both the exit code and the
-// tree, and a second run adds no commit.
+// no fault in the objects, and every unit plans clean. A refusal changes nothing. For convert, relocate and
+// rollout --through, every unit plans clean at every commit, the dry run changes nothing and predicts both the
+// exit code and the tree, and a second run adds no commit.
 //
 // Every case runs on Terragrunt 1.0 with OpenTofu. The convert-* and shapes-* cases on local state also run
 // on Terraform, and on Terragrunt 0.67.

@@ -95,7 +95,8 @@ func (r *runner) call(dir string, args []string, codes ...int) (sandbox.Result, 
 
 func (r *runner) migrate(args []string, codes ...int) error {
 	base, before := r.Head(), r.Snapshot()
-	rewrites := args[0] == "convert" || args[0] == "relocate"
+	rewrites := args[0] == "convert" || args[0] == "relocate" ||
+		args[0] == "rollout" && !slices.Contains(args, "next") && !slices.Contains(args, "status")
 	var preview sandbox.Result
 	if rewrites {
 		var err error

@@ -79,15 +79,6 @@ func verified(t *testing.T, s *sandbox.Sandbox, want map[string]verify.Status, a
 	return units
 }
 
-func requireText(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is not in\n%s", want, text)
-		}
-	}
-}
-
 var bothSame = map[string]verify.Status{stageApp: verify.Same, prodApp: verify.Same}
 
 func TestVerifyPassesAConversionOverDrift(t *testing.T) {

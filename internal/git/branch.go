@@ -77,7 +77,7 @@ func checkRefName(kind, prefix, name string) error {
 
 // holds reports whether a commit with that tree is the series' result, on its base.
 func (s *series) holds(ctx context.Context, commit, tree string) (bool, error) {
-	if tree != s.result() {
+	if tree != s.result() || s.unborn {
 		return false, nil
 	}
 	_, err := s.repo.run(ctx, "merge-base", "--is-ancestor", s.base, commit)

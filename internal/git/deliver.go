@@ -20,6 +20,8 @@ type Options struct {
 	Branch   BranchName
 	// Command regenerates the commits, and ends their messages.
 	Command string
+	// Below puts the plan's first steps on stacked branches of their own. NoCommit ignores it.
+	Below []Layer
 }
 
 // Result says what a delivery did, or in a dry run what it would do.
@@ -33,6 +35,8 @@ type Result struct {
 	Switched bool         `json:"switched,omitempty"`
 	Commits  []Commit     `json:"commits"`
 	Files    []FileChange `json:"files"`
+	// Below has an entry for each layer. Their commits are the first of Commits.
+	Below []Stacked `json:"-"`
 	// Copies are the files outside version control that were copied to a new place.
 	Copies   []inplace.Copy `json:"copies,omitempty"`
 	Warnings diag.List      `json:"warnings,omitempty"`

@@ -23,30 +23,34 @@ func (d *delivery) onBranch(ctx context.Context) error {
 	if err != nil || len(s.steps) == 0 {
 		return err
 	}
-	m, err := d.move(ctx, s)
-	if err != nil {
-		return err
-	}
 	by, err := s.repo.authorship(ctx, d.Command)
 	if err != nil {
 		return err
 	}
-	d.result.Branch, d.result.Reused, d.result.Switched = m.Branch, m.Tip != "", m.Checkout && m.Branch != m.FromBranch
-	switch {
-	case d.DryRun:
-		d.result.Commits = s.titles()
-		d.result.Diff, err = s.diff(ctx, "")
-		return err
-	case d.result.Reused:
-		d.result.Commits, err = s.history(ctx, m.Tip)
-	default:
-		d.result.Commits, err = s.commit(ctx, by)
-	}
+	top, err := d.stack(ctx, s, by)
 	if err != nil {
 		return err
 	}
-	m.Tip = d.result.Commits[len(d.result.Commits)-1].Hash
-	return d.perform(ctx, &journal{Edit: inplace.Edit{Copies: d.result.Copies}, Move: m})
+	m, err := d.move(ctx, top)
+	if err != nil {
+		return err
+	}
+	d.result.Branch, d.result.Reused, d.result.Switched = m.Branch, m.Tip != "", m.Checkout && m.Branch != m.FromBranch
+	var commits []Commit
+	switch {
+	case d.DryRun:
+		commits = top.titles()
+		d.result.Diff, err = s.diff(ctx, "")
+	case d.result.Reused:
+		commits, err = top.history(ctx, m.Tip)
+	default:
+		commits, err = top.commit(ctx, by)
+	}
+	if d.result.Commits = append(d.result.Commits, commits...); err != nil || d.DryRun {
+		return err
+	}
+	m.Tip = commits[len(commits)-1].Hash
+	return d.performStacked(ctx, &journal{Edit: inplace.Edit{Copies: d.result.Copies}, Move: m})
 }
 
 // series builds the plan's trees, and refuses what a commit or the switch to it would harm.
@@ -112,7 +116,7 @@ func (d *delivery) move(ctx context.Context, s *series) (*move, error) {
 	m := &move{Base: d.Head(), FromBranch: d.Checkout.Branch(), Checkout: true}
 	var err error
 	if m.Branch, err = d.Options.Branch.usable(); err == nil && m.Branch != m.FromBranch {
-		m.Branch, m.Tip, err = s.chooseBranch(ctx, d.Options.Branch, reservedBy(d.releases, d.place.commonDir), func(r ref) bool { return d.NoSwitch || !r.checkedOut })
+		m.Branch, m.Tip, err = s.chooseBranch(ctx, d.Options.Branch, d.reserved(), func(r ref) bool { return d.NoSwitch || !r.checkedOut })
 		m.Create, m.Checkout = m.Tip == "", !d.NoSwitch
 	}
 	if err != nil {

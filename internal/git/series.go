@@ -16,6 +16,8 @@ type series struct {
 	repo   repository
 	config settings
 	base   string
+	// unborn says that the series goes onto commits above base that a dry run has not made.
+	unborn bool
 	draft  *draft
 	ledger *ledger
 	// steps leaves out those that change nothing.
@@ -27,6 +29,8 @@ type series struct {
 type builtStep struct {
 	title, body string
 	tree        plumbing.Hash
+	// index is its place in the plan.
+	index int
 }
 
 func newSeries(ctx context.Context, repo repository, base string) (*series, error) {
@@ -50,13 +54,13 @@ func (s *series) build(steps []plan.Step) error {
 		return err
 	}
 	previous := start
-	for _, step := range steps {
+	for i, step := range steps {
 		root, err := s.buildStep(step)
 		if err != nil {
 			return err
 		}
 		if root != previous {
-			s.steps, previous = append(s.steps, builtStep{step.Title, step.Body, root}), root
+			s.steps, previous = append(s.steps, builtStep{step.Title, step.Body, root, i}), root
 		}
 	}
 	if previous == start {

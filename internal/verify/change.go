@@ -48,6 +48,8 @@ func (s *side) show(ctx context.Context, desk *scratch.Desk) error {
 type change struct {
 	base, head *side
 	paths      []string
+	// uncommitted are the paths at which the base itself differs from its commit.
+	uncommitted []string
 	// unclaimed are the paths that no code is known to read.
 	unclaimed []string
 }

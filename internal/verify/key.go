@@ -40,10 +40,10 @@ func (v *verifier) key(ctx context.Context, desk *scratch.Desk, p *pair) (string
 	in := v.inputsOf(p)
 	parts := append([]string{v.stamps.Get("run", v.runStamp), p.base.Dir, p.head.Dir}, states...)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(in.paths)), v.reaching(in)) {
-		parts = append(parts, name, v.pathStamp(v.Checkout.Tree.Abs(name)))
+		parts = append(parts, name, v.sideStamp(v.base, name), v.sideStamp(v.head, name))
 	}
 	for _, state := range p.cachedStates {
-		parts = append(parts, fileStamp(state))
+		parts = append(parts, v.fileStamp(state))
 	}
 	if in.doubt != noDoubt {
 		parts = append(parts, v.stamps.Get("ignored", v.ignoredStamp))
@@ -54,6 +54,9 @@ func (v *verifier) key(ctx context.Context, desk *scratch.Desk, p *pair) (string
 // runStamp covers what all units share: the base, the flags, the environment and the programs.
 func (v *verifier) runStamp() string {
 	parts := slices.Concat([]string{v.commit.Commit, v.space.Clones}, v.SourceMap, v.Graph.Options.VarFlags)
+	for _, name := range v.uncommitted {
+		parts = append(parts, name, v.sideStamp(v.base, name))
+	}
 	env := graph.Environ(v.Env)
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if !slices.Contains(incidentalEnv, name) {
@@ -70,13 +73,29 @@ func (v *verifier) runStamp() string {
 	return digest(parts...)
 }
 
-// pathStamp covers the content of a file, or of all below a directory.
-func (v *verifier) pathStamp(top string) string {
-	return v.stamps.Get("path "+top, func() string {
-		var parts []string
-		walkFiles(top, func(name string, _ fs.DirEntry) { parts = append(parts, name, fileStamp(name)) })
-		return digest(parts...)
+// sideStamp covers the content of a file, or of all below a directory, as one side has it. So a change
+// has one key, whether it is still a plan or a commit.
+func (v *verifier) sideStamp(on *side, top string) string {
+	return v.stamps.Get(on.name+" "+top, func() string {
+		files, stamps := v.Checkout.Tree, map[string]string{}
+		walkFiles(files.Abs(top), func(abs string, _ fs.DirEntry) { stamps[files.Join(".", abs)] = v.fileStamp(abs) })
+		for name, from := range on.version.Files {
+			switch {
+			case !tree.Within(top, name):
+			case from == "":
+				delete(stamps, name)
+			default:
+				stamps[name] = v.fileStamp(from)
+			}
+		}
+		// A map prints in the order of its keys.
+		return digest(fmt.Sprintf("%q", stamps))
 	})
+}
+
+// fileStamp reads each file once, though both sides have it.
+func (v *verifier) fileStamp(abs string) string {
+	return v.contents.Get(abs, func() string { return readStamp(abs) })
 }
 
 // ignoredStamp covers the files that no commit does, for a unit that may read any of them.
@@ -98,7 +117,7 @@ func walkFiles(top string, each func(string, fs.DirEntry)) {
 		case !entry.IsDir():
 			each(name, entry)
 		case scratch.IsCache(entry.Name()):
-			if selected := filepath.Join(name, "environment"); entry.Name() == ".terraform" && fileStamp(selected) != missing {
+			if selected := filepath.Join(name, "environment"); entry.Name() == ".terraform" && readStamp(selected) != missing {
 				each(selected, entry)
 			}
 			return filepath.SkipDir
@@ -109,7 +128,7 @@ func walkFiles(top string, each func(string, fs.DirEntry)) {
 
 const missing = "missing"
 
-func fileStamp(name string) string {
+func readStamp(name string) string {
 	link, _ := os.Readlink(name)
 	info, err := os.Stat(name)
 	if err != nil || !info.Mode().IsRegular() {
@@ -122,7 +141,7 @@ func fileStamp(name string) string {
 	defer func() { _ = file.Close() }()
 	sum := sha256.New()
 	_, err = io.Copy(sum, file)
-	return fmt.Sprintf("%x %v %s %v", sum.Sum(nil), info.Mode(), link, err)
+	return fmt.Sprintf("%x %v %s %v", sum.Sum(nil), info.Mode()&0o100, link, err)
 }
 
 // stateStamps covers every state that either plan reads. One that cannot be read is empty.
@@ -165,7 +184,7 @@ func (v *verifier) localStamp(where backend.Location) string {
 	if where.Backend != "local" || len(where.Unknowns()) > 0 {
 		return ""
 	}
-	return v.pathStamp(v.Checkout.Tree.Abs(where.Key))
+	return v.sideStamp(v.head, where.Key)
 }
 
 func (v *verifier) stateStamp(ctx context.Context, desk *scratch.Desk, on *side, owner *graph.Unit) (stamp string, err error) {

@@ -119,7 +119,11 @@ func (r *Report) verdict() string {
 // context says what was compared, and what was not.
 func (r *Report) context() []string {
 	s := r.Summary
-	lines := []string{fmt.Sprintf("Compared with %s (%.8s): %s, %s.", r.Base.Ref, r.Base.Commit, term.Count(r.ChangedFiles, "changed file"), term.Count(s.Unaffected, "unaffected unit"))}
+	base := r.Base.Ref
+	if r.Base.Commit != "" {
+		base += fmt.Sprintf(" (%.8s)", r.Base.Commit)
+	}
+	lines := []string{fmt.Sprintf("Compared with %s: %s, %s.", base, term.Count(r.ChangedFiles, "changed file"), term.Count(s.Unaffected, "unaffected unit"))}
 	if r.Shard != "" {
 		lines = append(lines, fmt.Sprintf("This is shard %s; the others have %s.", r.Shard, term.Count(s.OtherShards, "unit")))
 	}

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -19,6 +20,8 @@ type Options struct {
 	scratch.Options
 	// Base names a commit. Empty means the merge base with the default branch.
 	Base string
+	// Planned, if set, is compared in place of Base and the work tree.
+	Planned *Planned
 	// Scope selects units by their directory on either side. The zero Scope is all of them.
 	Scope graph.Scope
 	Shard Shard
@@ -33,25 +36,21 @@ type Options struct {
 // Run plans the affected units in scope on both sides. An error means that no verdict was reached;
 // a unit that cannot be planned is a result.
 func Run(ctx context.Context, options Options) (*Report, error) {
-	base, err := options.Checkout.Base(ctx, options.Base)
-	if err != nil {
-		return nil, err
-	}
 	space, err := scratch.Open(ctx, options.Options)
 	if err != nil {
 		return nil, err
 	}
 	defer space.Close()
-	v := &verifier{Options: options, space: space, commit: base}
-	if v.change, err = readChange(ctx, options.Options, base, space.Path("base")); err != nil {
+	v := &verifier{Options: options, space: space}
+	if err := v.readSides(ctx); err != nil {
 		return nil, err
 	}
-	report := &Report{Version: 1, Base: base, Shard: options.Shard.String(), ChangedFiles: len(v.paths)}
+	report := &Report{Version: 1, Base: v.commit, Shard: options.Shard.String(), ChangedFiles: len(v.paths)}
 	pairs := v.choose(report)
 	if report.Units, err = v.judgeAll(ctx, pairs); err != nil {
 		return nil, err
 	}
-	if report.count(); options.NoCache && !report.Passed {
+	if report.count(); options.NoCache && !report.Passed && options.Checkout.InGit() {
 		// An earlier pass must not outlive the run that contradicted it.
 		clearCache(options.Checkout.GitDir())
 	}
@@ -64,7 +63,19 @@ type verifier struct {
 	commit git.Base
 	space  *scratch.Space
 	cache  *cache
-	stamps memo.Map[string, string]
+	// stamps are kept by what they cover, and contents by the file.
+	stamps, contents memo.Map[string, string]
+}
+
+func (v *verifier) readSides(ctx context.Context) (err error) {
+	dir := v.space.Path("sides")
+	if v.Planned != nil {
+		v.commit = git.Base{Ref: cmp.Or(v.Checkout.Branch(), "HEAD"), Commit: v.Checkout.Head()}
+		v.change, err = v.Planned.change(v.Checkout, dir)
+	} else if v.commit, err = v.Checkout.Base(ctx, v.Base); err == nil {
+		v.change, err = readChange(ctx, v.Options.Options, v.commit, dir)
+	}
+	return err
 }
 
 // choose gives this shard's part of the affected units in scope, and counts the rest.
@@ -96,7 +107,7 @@ func (v *verifier) judgeAll(ctx context.Context, pairs []*pair) ([]Unit, error) 
 			return nil, err
 		}
 	}
-	if !v.NoCache {
+	if !v.NoCache && v.Checkout.InGit() {
 		v.cache = openCache(v.Checkout.GitDir(), time.Now())
 	}
 	for _, p := range pairs {

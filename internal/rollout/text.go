@@ -1,0 +1,139 @@
+package rollout
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/tfrewire/tfrewire/internal/term"
+)
+
+// Text renders the run: a line for each environment, the differences that stopped it, and what to do now.
+// again spells a command with this run's flags.
+func (r *Rollout) Text(colours term.Palette, dryRun bool, again func(words ...string) string) string {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, l := range r.Legs {
+		outcome := string(l.Outcome)
+		if dryRun && l.hasWork() {
+			outcome = "would change"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", term.Safe(l.Name), outcome, term.Safe(l.describe()))
+	}
+	_ = table.Flush()
+	if r.Resumed != nil && !r.Resumed.Passed {
+		text.WriteString("\n" + r.Resumed.Text(colours))
+	}
+	for _, l := range r.Legs {
+		if l.Outcome == Stopped {
+			text.WriteString("\n" + l.Verification.Text(colours))
+		}
+	}
+	return text.String() + paragraph(r.leftovers()) + paragraph(r.advice(dryRun, again))
+}
+
+func (l *Leg) describe() string {
+	var parts []string
+	add := func(count int, noun, verb string) {
+		if count > 0 {
+			parts = append(parts, term.Count(count, noun)+" "+verb)
+		}
+	}
+	if l.Outcome == Waiting {
+		return "not started"
+	}
+	add(l.Totals.Lookups, "lookup", "wired")
+	add(l.Totals.Removed, "block", "removed")
+	add(len(l.Kept), "lookup", "kept")
+	add(len(l.Moves), "unit", "moved")
+	add(l.Summary.NotInspected, "unit", "not inspected")
+	if l.Outcome == Verified {
+		add(l.Verification.Summary.Same, "plan", "as before")
+		add(l.Verification.Summary.OutOfScope, "affected unit", "elsewhere not planned")
+	} else {
+		add(l.Summary.Inexact, "lookup", "inexact")
+	}
+	switch work := strings.Join(parts, ", "); {
+	case l.Branch != "":
+		return strings.TrimSuffix(l.Branch+": "+work, ": ")
+	case work != "":
+		return work
+	}
+	return "nothing left to do"
+}
+
+// mostLeftovers is how many of each kind are shown. The JSON has all of them.
+const mostLeftovers = 10
+
+// leftovers lists what a move leaves for people to do.
+func (r *Rollout) leftovers() []string {
+	var reads, mentions []string
+	for _, l := range r.Legs {
+		if l.Outcome == Waiting {
+			continue
+		}
+		for _, read := range l.IgnoredReads {
+			reads = append(reads, fmt.Sprintf("  %s -> %s", read.From, read.To))
+		}
+		for _, mention := range l.Mentions {
+			mentions = append(mentions, fmt.Sprintf("  %s:%d: %s", mention.File, mention.Line, mention.Path))
+		}
+	}
+	return slices.Concat(headed("Units read these files, which git ignores. Everyone who has one must copy it:", reads),
+		headed("These lines name an old path, and were not changed:", mentions))
+}
+
+func headed(heading string, lines []string) []string {
+	if more := len(lines) - mostLeftovers; more > 0 {
+		lines = append(lines[:mostLeftovers], fmt.Sprintf("  and %d more; --format json lists them all", more))
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return append([]string{heading}, lines...)
+}
+
+func (r *Rollout) advice(dryRun bool, again func(words ...string) string) []string {
+	stopped := slices.IndexFunc(r.Legs, func(l *Leg) bool { return l.Outcome == Stopped })
+	switch {
+	case dryRun:
+		return nil
+	case stopped >= 0 && r.Legs[stopped].Branch == "":
+		return []string{fmt.Sprintf("Stopped at %s, and did not write it. To look at its change, pass --dry-run; to write it all the same, --no-verify.", r.Legs[stopped].Name)}
+	case stopped >= 0:
+		return []string{fmt.Sprintf("Stopped at %s. Commit a fix on %s and run this again there; or delete that branch, and keep the lookup in the config.",
+			r.Legs[stopped].Name, r.Legs[stopped].Branch)}
+	case !r.Passed():
+		return []string{"Stopped: the rollout's commits on this branch do not pass. Commit a fix and run this again, or merge them to accept the difference."}
+	}
+	var lines, branches []string
+	for _, l := range r.Legs {
+		if l.Branch != "" && !slices.Contains(branches, l.Branch) {
+			branches = append(branches, l.Branch)
+		}
+	}
+	if len(branches) > 1 {
+		lines = append(lines, "Each branch is stacked on the one before it. Merge them in that order.")
+	}
+	if slices.ContainsFunc(r.Legs, func(l *Leg) bool { return l.Outcome == Unverified }) {
+		lines = append(lines, "No real plan was run. Before merging: "+again("verify"))
+	}
+	return append(lines, "What is left: "+again("rollout", "status"))
+}
+
+func paragraph(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return "\n" + term.SafeText(strings.Join(lines, "\n")) + "\n"
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const most = 3
+	if more := len(names) - most; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), more)
+	}
+	return strings.Join(names, ", ")
+}

@@ -223,7 +223,7 @@ func (r *Result) requireForPins(a *Analysis) error {
 	seen := map[variable]bool{}
 	r.eachMovedCall(a, func(site graph.CallSite, _ Crossing) {
 		for _, argument := range syntax.Attributes(site.Call.Decls[0].Block.Body) {
-			declared := a.graph.Loader.Load(site.Call.Dir).Variables[argument.Name]
+			declared := a.graph.Loader.Load(site.Call.Dir).Variables()[argument.Name]
 			if declared != nil && declared.Attr("default") == nil && bridge.Described(declared.Decls[0].Block) {
 				a.require(variable{site.Call.Dir, argument.Name}, seen, false)
 			}

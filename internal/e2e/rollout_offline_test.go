@@ -165,17 +165,19 @@ func TestRolloutOnOneBranchAndInPlace(t *testing.T) {
 
 	s.Git("switch", "-q", "main")
 	s.Git("clean", "-fdxq", "live/stage/eu-west-1")
-	gitDir, away := s.Path(".git"), s.Path("../away.git")
-	if err := os.Rename(gitDir, away); err != nil {
+	rollOut(t, s, 0, "stage unverified, qa unverified, prod unverified", "--no-verify", "--no-commit")
+	s.Commit("Roll out")
+	requireEqual(t, "in place against the branch", s.Git("diff", "HEAD", "all"), "")
+}
+
+func TestRolloutOutsideGit(t *testing.T) {
+	s := threeEnvironments(t)
+	if err := os.RemoveAll(s.Path(".git")); err != nil {
 		t.Fatal(err)
 	}
 	requireText(t, s.Expect(1, "rollout", "--no-verify").Stderr, "--no-commit")
 	rollOut(t, s, 0, "stage unverified, qa unverified, prod unverified", "--no-verify", "--no-commit")
-	if err := os.Rename(away, gitDir); err != nil {
-		t.Fatal(err)
-	}
-	s.Commit("Roll out")
-	requireEqual(t, "in place against the branch", s.Git("diff", "HEAD", "all"), "")
+	requireText(t, s.Read("live/prod/us-east-1/app/terragrunt.hcl"), `dependency "vpc"`)
 }
 
 func TestRolloutGoesOnPastAKeptLookup(t *testing.T) {

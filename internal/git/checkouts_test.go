@@ -160,10 +160,11 @@ func TestUnwatchedChangesAreRefused(t *testing.T) {
 	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
 		repo := gittest.New(t, estate())
 		repo.Git("update-index", flag, "modules/app/main.tf")
-		original := repo.Read("modules/app/main.tf")
 		repo.Write(files{"modules/app/main.tf": "my password\n"})
 		refuse(repo, oneEdit(), onBranch, "uncommitted-changes", "modules/app/main.tf")
-		repo.Write(files{"modules/app/main.tf": original})
+
+		repo = gittest.New(t, estate())
+		repo.Git("update-index", flag, "modules/app/main.tf")
 		commit(repo, oneEdit(), onBranch)
 		equal(t, flag, repo.Read("modules/app/main.tf"), "edited\n")
 	}

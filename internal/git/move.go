@@ -49,7 +49,8 @@ func (m *move) apply(ctx context.Context, repo repository) error {
 	}
 	// A dry pass tells a refusal, after which there is nothing to undo, from a failure half-way.
 	if _, err := repo.run(ctx, "read-tree", "--dry-run", "-m", "-u", m.Base, m.Tip); refused(err) {
-		return diag.Errorf("changed-meanwhile", "The work tree changed during the run", "%v\n\nRun the command again.", err)
+		return diag.Errorf("changed-meanwhile", "The work tree changed during the run",
+			"%v\n\nRun the command again. If git was told to assume that file unchanged, undo that first, with `git update-index`.", err)
 	} else if err != nil {
 		return err
 	}

@@ -25,13 +25,13 @@ func (g *Graph) reusableIn(files *tree.Tree) reusable {
 		return reusable{}
 	}
 	r := reusable{units: g.byDir, modules: g.Modules, files: files, touched: map[string]bool{}}
-	for _, name := range delta.Edited {
-		r.touched[name] = true
-	}
 	for _, name := range delta.Replaced {
 		for ; !r.touched[name]; name = path.Dir(name) {
 			r.touched[name] = true
 		}
+	}
+	for _, name := range delta.Edited {
+		r.touched[name] = true
 	}
 	return r
 }

@@ -138,7 +138,9 @@ func TestStateMoveRespectsALockOnEitherSide(t *testing.T) {
 	s := relocated(t)
 	for _, key := range []string{oldKey, newKey} {
 		unlock := s.S3.Lock(key)
-		changingNothing(t, s, func() { requireText(t, onStates(t, s, "move", 2, state.Locked).Detail, strings.TrimPrefix(key, "states/")) })
+		changingNothing(t, s, func() {
+			requireText(t, onStates(t, s, "move", 2, state.Locked).Detail, strings.TrimPrefix(key, "states/"))
+		})
 		requireEqual(t, "the new key", object(t, s, newKey), "")
 		requireEqual(t, "the lock is held still", object(t, s, key+".tflock") != "", true)
 		unlock()

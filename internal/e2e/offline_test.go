@@ -60,6 +60,28 @@ func TestOffline(t *testing.T) {
 	}
 }
 
+// TestJSONFollowsItsSchemas leaves the judging to the sandbox. The commands that run real tools have tests of their own.
+func TestJSONFollowsItsSchemas(t *testing.T) {
+	t.Parallel()
+	for _, c := range offlineCases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			r := &runner{Sandbox: sandbox.Offline(t, c)}
+			lines := []string{"scan", "graph", "check", "rollout status"}
+			for _, line := range c.Values("run") {
+				if line, _, _ = strings.Cut(line, " => "); !strings.HasPrefix(line, "state") && !strings.HasPrefix(line, "types") && !strings.HasPrefix(line, "verify") {
+					lines = append(lines, line+" --dry-run", line)
+				} else if strings.HasPrefix(line, "state move") {
+					lines = append(lines, line+" --dry-run")
+				}
+			}
+			for _, line := range lines {
+				r.Run(r.words(line + " --format json")...)
+			}
+		})
+	}
+}
+
 func isHCL(name string) bool {
 	return slices.Contains([]string{".tf", ".tofu", ".hcl"}, path.Ext(name))
 }

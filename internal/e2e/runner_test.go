@@ -162,7 +162,7 @@ func (r *runner) predicted(base, diff string) error {
 
 func (r *runner) settled(args []string, code int) error {
 	before := r.Snapshot()
-	if _, err := r.call(r.Dir, args, code); err != nil {
+	if _, err := r.call(r.Dir, slices.Concat(args, []string{"--format=json"}), code); err != nil {
 		return fmt.Errorf("a second run: %w", err)
 	}
 	return r.unchanged(before, "a second run")

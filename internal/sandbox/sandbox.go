@@ -118,6 +118,11 @@ func (s *Sandbox) RunIn(dir string, args ...string) Result {
 	if err := cmd.Run(); cmd.ProcessState.ExitCode() < 0 {
 		s.t.Fatalf("tfrewire %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
+	if name := schemaOf(args, cmd.ProcessState.ExitCode()); name != "" && s.Program == "" {
+		if err := validate(s.t, name, stdout.String()); err != nil {
+			s.t.Errorf("tfrewire %s breaks its schema: %v", strings.Join(args, " "), err)
+		}
+	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }
 

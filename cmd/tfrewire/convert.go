@@ -85,6 +85,7 @@ func convertRepository(c *cli.Context) error {
 		if err := repo.Checkout.RequireClean(); err != nil {
 			return err
 		}
+		repo.Checkout.Prepare(c.Context)
 	}
 	conversion, err := repo.Pinned.Convert(c.Context, repo.Graph, options, releaseOptions(c, repo.Checkout))
 	if err != nil {

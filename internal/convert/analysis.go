@@ -7,6 +7,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/shape"
 	"github.com/tfrewire/tfrewire/internal/usage"
 )
@@ -71,6 +72,7 @@ type reach struct {
 // Analyse judges every lookup, and chooses the types and names of the variables that would replace it.
 func Analyse(g *graph.Graph, options Options) *Analysis {
 	a := survey(g, options)
+	parallel.Each(a.sites, a.trace)
 	for _, s := range a.sites {
 		a.judge(s)
 	}
@@ -79,6 +81,23 @@ func Analyse(g *graph.Graph, options Options) *Analysis {
 		settled = !a.layout.demoted
 	}
 	return a
+}
+
+// trace follows a site's values. It also parses what the verdicts and the names will need, which are made one at a time.
+func (a *Analysis) trace(s *site) {
+	for _, m := range s.members {
+		m.usage = a.tracer.Of(m.module, m.block, m.bridge)
+	}
+	for _, r := range s.reaches {
+		for in := r.Instance; in != nil; in = in.Parent {
+			in.Module.Variables()
+		}
+		for _, lookup := range r.Lookups {
+			if lookup.Producer != nil && lookup.Producer.Inspected() {
+				lookup.Producer.Module.Outputs()
+			}
+		}
+	}
 }
 
 // survey finds the sites, and judges nothing.

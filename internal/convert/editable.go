@@ -57,7 +57,7 @@ func blockProblem(m *member) *graph.Problem {
 }
 
 func (a *Analysis) filesProblem(m *member) *graph.Problem {
-	for _, file := range m.files() {
+	for _, file := range m.files {
 		if problem := a.cannotEdit(file); problem != nil {
 			return problem
 		}

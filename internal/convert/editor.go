@@ -57,7 +57,7 @@ type siteDoc struct {
 func (e *editor) docs(s *site) []siteDoc {
 	var docs []siteDoc
 	for _, m := range s.members {
-		for _, file := range m.files() {
+		for _, file := range m.files {
 			if doc := e.open(file); doc != nil && !slices.ContainsFunc(docs, func(d siteDoc) bool { return d.Doc == doc }) {
 				docs = append(docs, siteDoc{doc, file})
 			}

@@ -17,9 +17,6 @@ import (
 
 // judge gives each reach of a site its problem, if it has one, and the site its form.
 func (a *Analysis) judge(s *site) {
-	for _, m := range s.members {
-		m.usage = a.tracer.Of(m.module, m.block, m.bridge)
-	}
 	shared := cmp.Or(a.readBridge(s), a.siteProblem(s))
 	for _, r := range s.reaches {
 		if r.Converted {

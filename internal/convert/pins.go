@@ -96,7 +96,7 @@ func (a *Analysis) repointProblem(r *reach) *graph.Problem {
 	if p.mount == "" || r.Unit.Role != graph.Terragrunt {
 		return nil
 	}
-	files := r.member.files()
+	files := r.member.files
 	if i := slices.IndexFunc(files, func(file *module.File) bool { return !graph.Pinned(file.Path) }); i >= 0 {
 		if !r.member.site.used() {
 			return nil
@@ -225,7 +225,7 @@ func (r *Result) requireForPins(a *Analysis) error {
 		for _, argument := range syntax.Attributes(site.Call.Decls[0].Block.Body) {
 			declared := a.graph.Loader.Load(site.Call.Dir).Variables()[argument.Name]
 			if declared != nil && declared.Attr("default") == nil && bridge.Described(declared.Decls[0].Block) {
-				a.require(variable{site.Call.Dir, argument.Name}, seen, false)
+				a.require(variable{site.Call.Dir, argument.Name}, seen, nil)
 			}
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/usage"
 )
 
@@ -36,7 +37,9 @@ type member struct {
 	// uses are the references to the block itself.
 	uses []module.Use
 	used bool
-	// usage and slots are what the module reads. They are set by judge.
+	// files declare or mention the block, or the locals of its bridge.
+	files []*module.File
+	// usage and slots are what the module reads. They are set only by Analyse.
 	usage *usage.Usage
 	slots []*slot
 }
@@ -54,7 +57,7 @@ func (a *Analysis) findSites() {
 	var ordered []*member
 	add := func(m *module.Module, block *module.Item) *member {
 		if members[block] == nil {
-			members[block] = newMember(m, block)
+			members[block] = &member{module: m, block: block}
 			ordered = append(ordered, members[block])
 		}
 		return members[block]
@@ -75,36 +78,32 @@ func (a *Analysis) findSites() {
 			}
 		}
 	}
+	parallel.Each(ordered, (*member).read)
 	a.sites = group(ordered)
 	for _, r := range a.reaches {
 		r.member.site.reaches = append(r.member.site.reaches, r)
 	}
 }
 
-func newMember(m *module.Module, block *module.Item) *member {
-	added := &member{module: m, block: block, bridge: bridge.Find(m, block), uses: m.LookupUses(block.Name)}
-	added.used = len(added.uses) > 0
-	if b := added.bridge; b != nil && b.Edited == nil {
-		added.used = slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return len(m.Uses("local", s.Local)) > 0 })
-	}
-	return added
-}
-
-// files lists the files that declare or mention the block, or the locals of its bridge.
-func (m *member) files() []*module.File {
-	var files []*module.File
-	uses := m.module.Uses("data", module.RemoteState, m.block.Name)
+// read finds the block's bridge, its uses and its files.
+func (m *member) read() {
+	m.bridge, m.uses = bridge.Find(m.module, m.block), m.module.LookupUses(m.block.Name)
+	m.used = len(m.uses) > 0
+	mentions := m.module.Uses("data", module.RemoteState, m.block.Name)
 	if m.bridge != nil {
+		var locals []module.Use
 		for _, s := range m.bridge.Slots {
-			uses = append(uses, m.module.Uses("local", s.Local)...)
+			locals = append(locals, m.module.Uses("local", s.Local)...)
+		}
+		if mentions = append(mentions, locals...); m.bridge.Edited == nil {
+			m.used = len(locals) > 0
 		}
 	}
 	for _, file := range m.module.Files {
-		if declares(file.File, m.block.Name) != nil || slices.ContainsFunc(uses, func(use module.Use) bool { return use.File == file }) {
-			files = append(files, file)
+		if declares(file.File, m.block.Name) != nil || slices.ContainsFunc(mentions, func(use module.Use) bool { return use.File == file }) {
+			m.files = append(m.files, file)
 		}
 	}
-	return files
 }
 
 // group joins the members that share a file, by way of any others.
@@ -113,7 +112,7 @@ func group(members []*member) []*site {
 	for _, m := range members {
 		m.site = &site{name: m.block.Name, members: []*member{m}}
 		paths := []string{m.module.Dir, m.block.Range().Filename}
-		for _, file := range m.files() {
+		for _, file := range m.files {
 			paths = append(paths, file.Path)
 		}
 		for _, path := range paths {

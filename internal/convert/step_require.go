@@ -24,7 +24,7 @@ func (a *Analysis) settleVariables(sites []*site) {
 		for _, dir := range s.homes() {
 			for _, read := range s.slots {
 				if v := (variable{dir, read.Variable}); a.stillRead(s, read, dir) {
-					a.require(v, seen, a.allowsOptional(s))
+					a.require(v, seen, s)
 				} else {
 					a.dropVariable(v, seen)
 				}
@@ -51,8 +51,8 @@ func (a *Analysis) editVariable(v variable, visit func(*edit.Doc, *hclsyntax.Blo
 }
 
 // require drops a variable's default, if every unit and call gives it a value. It reports whether null can
-// still come down from above. A variable that is read then refuses it, where refuse allows.
-func (a *Analysis) require(v variable, seen map[variable]bool, refuse bool) bool {
+// still come down from above. The variable that reader reads then refuses it; those above have no reader.
+func (a *Analysis) require(v variable, seen map[variable]bool, reader *site) bool {
 	if nullable, done := seen[v]; done {
 		return nullable
 	}
@@ -66,7 +66,7 @@ func (a *Analysis) require(v variable, seen map[variable]bool, refuse bool) bool
 				doc.Replace(attr.Expr.Range(), doc.Text(withoutTry(attr.Expr).Range()))
 			}
 		})
-		nullable = a.require(from, seen, false) || nullable
+		nullable = a.require(from, seen, nil) || nullable
 	})
 	if i := slices.IndexFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }); i >= 0 {
 		a.noteOptional(v, a.runners[v.dir][i])
@@ -76,7 +76,7 @@ func (a *Analysis) require(v variable, seen map[variable]bool, refuse bool) bool
 	a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) {
 		switch fallback, ok := block.Body.Attributes["default"]; {
 		case !ok || !syntax.IsNull(fallback.Expr):
-		case nullable && refuse && block.Body.Attributes["nullable"] == nil:
+		case nullable && reader != nil && block.Body.Attributes["nullable"] == nil && a.allowsOptional(reader):
 			doc.Replace(fallback.SrcRange, "nullable = false")
 		default:
 			doc.Remove(fallback.SrcRange)

@@ -91,6 +91,10 @@ func (s *Session) Flush() error {
 	var changes []tree.Change
 	for _, done := range parallel.Map(docs, func(doc *Doc) outcome {
 		data, err := doc.render()
+		if err == nil {
+			// Whatever comes next parses these, and would do it one at a time.
+			s.syntax.Revise(doc.File, data).Body()
+		}
 		return outcome{tree.Change{Path: doc.Path, Data: data, Delete: doc.DropIfEmpty && len(bytes.Trim(data, " \t\r\n"+syntax.BOM)) == 0}, err}
 	}) {
 		if done.err != nil {
@@ -111,8 +115,6 @@ func (s *Session) Flush() error {
 	if s.open, s.deleted = map[string]*Doc{}, map[string]bool{}; len(changes) > 0 {
 		s.current = s.current.With(changes)
 	}
-	// Whatever comes next parses these, and would do it one at a time.
-	parallel.Each(changes, func(change tree.Change) { s.syntax.Read(s.current, change.Path).Body() })
 	return nil
 }
 

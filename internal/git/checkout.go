@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/term"
@@ -25,6 +26,8 @@ type Checkout struct {
 
 	place  place
 	status status
+	// prepared waits for what Prepare began. It is nil without that.
+	prepared func() (footing, error)
 }
 
 // Open views the checkout that holds dir. It changes nothing, and works on a dirty tree.
@@ -62,6 +65,22 @@ func OpenInPlace(ctx context.Context, dir string) (*Checkout, error) {
 	}
 	c.Tree, err = tree.Open(c.Root, tree.Status{Ignored: c.status.Ignored, Foreign: c.status.Foreign})
 	return c, err
+}
+
+// Prepare starts to read what a delivery will need, so that git works while the plan is made.
+func (c *Checkout) Prepare(ctx context.Context) {
+	if c.Head() != "" {
+		read := sync.OnceValues(func() (footing, error) { return c.place.repo().footing(ctx, c.Head()) })
+		c.prepared = read
+		go func() { _, _ = read() }()
+	}
+}
+
+func (c *Checkout) footing(ctx context.Context) (footing, error) {
+	if c.prepared != nil {
+		return c.prepared()
+	}
+	return c.place.repo().footing(ctx, c.Head())
 }
 
 // InGit reports whether the directory belongs to a repository.

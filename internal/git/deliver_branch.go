@@ -55,7 +55,7 @@ func (d *delivery) onBranch(ctx context.Context) error {
 
 // series builds the plan's trees, and refuses what a commit or the switch to it would harm.
 func (d *delivery) series(ctx context.Context) (*series, error) {
-	s, err := newSeries(ctx, d.place.repo(), d.Head())
+	s, err := newSeries(d.footing(ctx))
 	if err != nil {
 		return nil, err
 	}

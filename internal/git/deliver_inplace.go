@@ -117,7 +117,7 @@ func fileEdits(outcomes []outcome, originals map[string]*inplace.Content) []inpl
 func (d *delivery) diffOnDisk(ctx context.Context, outcomes []outcome, originals map[string]*inplace.Content) (string, error) {
 	conv := &converter{}
 	if d.InGit() && d.Head() != "" {
-		s, err := newSeries(ctx, d.place.repo(), d.Head())
+		s, err := newSeries(d.footing(ctx))
 		if err != nil {
 			return "", err
 		}

@@ -109,13 +109,13 @@ func newDraft(base listing) *draft {
 	return &draft{storage: memory.NewStorage(), base: base, dirs: listing{}}
 }
 
-func (d *draft) blob(data []byte) (plumbing.Hash, error) {
+// hashedBlob gives an object that has worked out its hash already.
+func hashedBlob(data []byte) *plumbing.MemoryObject {
 	blob := &plumbing.MemoryObject{}
 	blob.SetType(plumbing.BlobObject)
-	if _, err := blob.Write(data); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return d.storage.SetEncodedObject(blob)
+	_, _ = blob.Write(data) // It only appends to a slice.
+	blob.Hash()
+	return blob
 }
 
 func (d *draft) encode(value object.Object) (plumbing.Hash, error) {

@@ -49,7 +49,7 @@ type Release struct {
 
 // Build makes the commits of a plan whose content comes from Files. It moves no ref.
 func (c *Clone) Build(ctx context.Context, p plan.Plan, options ReleaseOptions) (*Release, error) {
-	s, err := newSeries(ctx, c.repo, options.Base)
+	s, err := newSeries(c.repo.footing(ctx, options.Base))
 	if err != nil {
 		return nil, err
 	}

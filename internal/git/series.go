@@ -8,6 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/tfrewire/tfrewire/internal/diff"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/plan"
 )
 
@@ -33,17 +34,28 @@ type builtStep struct {
 	index int
 }
 
-func newSeries(ctx context.Context, repo repository, base string) (*series, error) {
-	config, err := repo.settings(ctx)
-	if err != nil {
-		return nil, err
+// footing is what a series needs to know of a repository and the commit that it builds on.
+type footing struct {
+	repo   repository
+	base   string
+	config settings
+	files  listing
+}
+
+func (r repository) footing(ctx context.Context, base string) (f footing, err error) {
+	f = footing{repo: r, base: base}
+	if f.config, err = r.settings(ctx); err == nil {
+		f.files, err = r.list(ctx, base)
 	}
-	files, err := repo.list(ctx, base)
+	return f, err
+}
+
+func newSeries(on footing, err error) (*series, error) {
 	if err != nil {
 		return nil, err
 	}
 	return &series{
-		repo: repo, config: config, base: base, draft: newDraft(files), ledger: newLedger(files.mode),
+		repo: on.repo, config: on.config, base: on.base, draft: newDraft(on.files), ledger: newLedger(on.files.mode),
 		stored: func(_ string, file version) []byte { return file.data },
 	}, nil
 }
@@ -75,14 +87,19 @@ func (s *series) buildStep(step plan.Step) (plumbing.Hash, error) {
 		return plumbing.ZeroHash, err
 	}
 	entries := make(map[string]entry, len(touched))
+	var written []string
+	var contents [][]byte
 	for name, file := range touched {
-		hash := s.draft.base.at(file.origin).hash
-		if file.data != nil {
-			if hash, err = s.draft.blob(s.stored(name, file)); err != nil {
-				return hash, err
-			}
+		if entries[name] = (entry{file.mode, s.draft.base.at(file.origin).hash}); file.data != nil {
+			written, contents = append(written, name), append(contents, s.stored(name, file))
 		}
-		entries[name] = entry{file.mode, hash}
+	}
+	for i, blob := range parallel.Map(contents, hashedBlob) {
+		hash, err := s.draft.storage.SetEncodedObject(blob)
+		if err != nil {
+			return hash, err
+		}
+		entries[written[i]] = entry{entries[written[i]].mode, hash}
 	}
 	return s.draft.update(entries)
 }

@@ -35,6 +35,11 @@ func (c *Cache) Read(files *tree.Tree, path string) *File {
 	return c.read.Get(keyOf(path, src), func() *File { return Parse(path, src) })
 }
 
+// Revise parses src, which a tree is about to hold in place of an earlier version, for Read to find.
+func (c *Cache) Revise(earlier *File, src []byte) *File {
+	return c.read.Get(keyOf(earlier.Path, src), func() *File { return Reparse(earlier, src) })
+}
+
 // Forget drops a version of a file that nothing will read again.
 func (c *Cache) Forget(file *File) { c.read.Delete(keyOf(file.Path, file.Src)) }
 

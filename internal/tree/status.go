@@ -3,6 +3,8 @@ package tree
 import (
 	"path"
 	"slices"
+
+	"github.com/tfrewire/tfrewire/internal/parallel"
 )
 
 // Status is what version control knows about the checkout. A key names a file, or a directory
@@ -47,24 +49,31 @@ func (t *Tree) Writable(name string) bool {
 // Files lists the files and links below dir in order, leaving out caches and whatever git ignores.
 // It does not follow links.
 func (t *Tree) Files(dir string) []string {
-	var files []string
-	var walk func(dir string)
-	walk = func(dir string) {
-		for _, entry := range t.list(dir) {
-			name := entry.Name
-			if dir != "." {
-				name = dir + "/" + name
-			}
-			switch {
-			case t.status.Ignored[name] || slices.Contains(skipped, entry.Name):
-			case entry.Kind == Dir:
-				walk(name)
-			default:
-				files = append(files, name)
-			}
+	// The top levels fan out, so that the disk is read on every processor.
+	const parallelLevels = 2
+	return t.appendFiles(nil, dir, parallelLevels)
+}
+
+func (t *Tree) appendFiles(files []string, dir string, parallelLevels int) []string {
+	add := func(files []string, entry Entry) []string {
+		name := entry.Name
+		if dir != "." {
+			name = dir + "/" + name
 		}
+		switch {
+		case t.status.Ignored[name] || slices.Contains(skipped, entry.Name):
+			return files
+		case entry.Kind == Dir:
+			return t.appendFiles(files, name, parallelLevels-1)
+		}
+		return append(files, name)
 	}
-	walk(dir)
+	if parallelLevels > 0 {
+		return append(files, slices.Concat(parallel.Map(t.list(dir), func(entry Entry) []string { return add(nil, entry) })...)...)
+	}
+	for _, entry := range t.list(dir) {
+		files = add(files, entry)
+	}
 	return files
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // softMemoryLimit is where the collector starts to trade time for memory.
-const softMemoryLimit = 920 << 20
+const softMemoryLimit = 976 << 20
 
 // tuneCollector suits a short run that keeps most of what it parses. GOGC and GOMEMLIMIT still win.
 func tuneCollector() {

@@ -3,6 +3,7 @@ package bridge
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -105,7 +106,8 @@ func (b *Bridge) addSlot(use module.Use) bool {
 	if use.Block() == nil || use.Block().Type != "locals" || use.File.JSON {
 		return false
 	}
-	written := squeeze(use.File.Text(local.Expr.Range()))
+	written := use.File.Text(local.Expr.Range())
+	squeezed := sync.OnceValue(func() string { return squeeze(written) })
 	refs := syntax.RefsIn(local.Expr)
 	for _, ref := range refs {
 		if !ref.Is("var") {
@@ -116,7 +118,7 @@ func (b *Bridge) addSlot(use module.Use) bool {
 			if form.Level == Value {
 				slot.Output = outputIn(refs)
 			}
-			if squeeze(form.Either(slot)) == written && (len(b.Slots) == 0 || form == b.Form) {
+			if text := form.Either(slot); (len(b.Slots) == 0 || form == b.Form) && (text == written || squeeze(text) == squeezed()) {
 				b.Form, b.Slots = form, append(b.Slots, slot)
 				return true
 			}

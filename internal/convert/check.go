@@ -17,26 +17,48 @@ import (
 // checkWired evaluates the wired tree, and requires each lookup's variables to hold the outputs of its own
 // producers, and those of every other lookup to be as they were.
 func checkWired(s *selection, wired *Analysis) error {
-	after := map[[2]string]*reach{}
-	for _, r := range wired.reaches {
-		after[[2]string{r.Unit.Dir, r.Address()}] = r
+	roots := map[string]*graph.Unit{}
+	for _, u := range wired.graph.Roots {
+		roots[u.Dir] = u
 	}
-	for _, r := range s.reaches {
-		now := after[[2]string{r.Unit.Dir, r.Address()}]
-		switch {
-		case r.Unit.Role == graph.Caller || now == nil && s.dropped(r) && (r.Converted || s.convertsNow(r) || !r.member.used):
-		case now == nil:
-			return blameUnit(failed("%s would no longer reach %s", r.Unit.Dir, r.Address()), r.Unit)
-		case now.Converted != (r.Converted || s.convertsNow(r)) && r.member.used:
-			return blameUnit(failed("In %s, %s would not be switched over as planned", r.Unit.Dir, r.Address()), r.Unit)
-		case s.convertsNow(r) && !fedByProducers(r, now):
-			return blameUnit(failed("In %s, %s would not be fed by its producer", r.Unit.Dir, r.Address()), r.Unit)
+	// A unit is evaluated lazily, and so by one goroutine.
+	err := first(parallel.Map(s.graph.Roots, func(u *graph.Unit) error {
+		if u.Role == graph.Caller || len(u.Reaches) == 0 {
+			return nil
 		}
+		after := map[string]*graph.Reach{}
+		if twin := roots[u.Dir]; twin != nil {
+			for _, r := range twin.Reaches {
+				after[r.Address()] = r
+			}
+		}
+		for _, r := range u.Reaches {
+			if err := s.checkReach(s.reachAt[reachKey{r.Instance, r.Block.Name}], after[r.Address()]); err != nil {
+				return blameUnit(err, u)
+			}
+		}
+		return nil
+	}))
+	if err != nil {
+		return err
 	}
 	return checkSources(s, wired.graph)
 }
 
-func fedByProducers(before, after *reach) bool {
+func (s *selection) checkReach(r *reach, now *graph.Reach) error {
+	switch {
+	case now == nil && s.dropped(r) && (r.Converted || s.convertsNow(r) || !r.member.used):
+	case now == nil:
+		return failed("%s would no longer reach %s", r.Unit.Dir, r.Address())
+	case now.Converted != (r.Converted || s.convertsNow(r)) && r.member.used:
+		return failed("In %s, %s would not be switched over as planned", r.Unit.Dir, r.Address())
+	case s.convertsNow(r) && !fedByProducers(r, now):
+		return failed("In %s, %s would not be fed by its producer", r.Unit.Dir, r.Address())
+	}
+	return nil
+}
+
+func fedByProducers(before *reach, after *graph.Reach) bool {
 	var want []string
 	for _, lookup := range before.Lookups {
 		if (delivery{reach: before, lookup: lookup}).needsOutputs() {

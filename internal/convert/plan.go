@@ -126,10 +126,10 @@ func (r *Result) wire(s *selection) error {
 		"Each unit passes its producers' outputs as inputs, so its modules stop\nreading the remote state. Terragrunt now knows the order to run them in.", notes)
 }
 
-func (s *selection) threadedDirs() []string {
-	var dirs []string
+func (s *selection) threadedDirs() map[string]bool {
+	dirs := map[string]bool{}
 	for _, arg := range s.newArguments() {
-		dirs = union(dirs, []string{arg.from.dir})
+		dirs[arg.from.dir] = true
 	}
 	return dirs
 }
@@ -153,10 +153,10 @@ func (r *Result) contract(a *Analysis) error {
 func (r *Result) forwardAll(s *selection) error {
 	var changed []string
 	for _, p := range s.newPorts(true) {
-		changed = union(changed, []string{p.dir})
+		changed = append(changed, p.dir)
 	}
 	a := survey(r.After, s.options)
-	err := r.step(a, "Forward the outputs of the converted modules", "The modules above them now export every one, for other units to depend on.", a.forwardAll(changed))
+	err := r.step(a, "Forward the outputs of the converted modules", "The modules above them now export every one, for other units to depend on.", a.forwardAll(slices.Compact(changed)))
 	r.After = a.reloaded()
 	return err
 }

@@ -75,9 +75,7 @@ func (a *Analysis) exposureOf(u *graph.Unit) exposure {
 		return found
 	}
 	for _, reader := range a.readersOf(u) {
-		loader := a.graph.UnitLoader(reader.Dir)
-		loader.Tree = trial.Tree()
-		after := loader.Load(reader.Own.File.Path)
+		after := a.graph.UnitLoader(reader.Dir).Over(trial.Tree()).Load(reader.Own.File.Path)
 		if inputs, _ := eval.Fields(after.Inputs); !inputs[probe].IsNull() {
 			found.heirs = append(found.heirs, reader)
 		}

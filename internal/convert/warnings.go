@@ -10,6 +10,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
@@ -96,9 +97,8 @@ func (a *Analysis) leftovers(removed []*site) diag.List {
 			members = append(members, m)
 		}
 	}
-	var found diag.List
+	found := slices.Concat(parallel.Map(members, func(m *member) diag.List { return orphans(m, gone) })...)
 	for _, m := range members {
-		found = append(found, orphans(m, gone)...)
 		if file := m.block.Decls[0].File; file.Origin == module.Generated {
 			found = append(found, diag.Warnf("stale-generated-file", "A generated file may linger",
 				"If nothing generates %s any more, Terragrunt leaves the old one. Delete it, or .terragrunt-cache, wherever these units have run.", file.Name).In(file.Host, 0))

@@ -46,6 +46,8 @@ type Graph struct {
 	Diagnostics diag.List
 
 	byDir map[string]*Unit
+	// unitLoader serves all units while the config gives no values.
+	unitLoader *unit.Loader
 	// templates are the included configs that could be run, and seem not to be.
 	templates []*Unit
 	// holds marks the modules that have a lookup in or below them.

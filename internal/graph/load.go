@@ -43,7 +43,8 @@ func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusab
 func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusable, producers map[string]bool) *Graph {
 	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
 		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
-		Loader: &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
+		unitLoader: &unit.Loader{Tree: files, Syntax: cache, Env: options.Env},
+		Loader:     &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
 	found := discover(files)
 	g.sortOutIncluded(g.loadUnits(found.units, earlier), producers)
 	g.loadModules(found.modules)
@@ -68,42 +69,43 @@ func discover(files *tree.Tree) discovered {
 		case module.IsCode(name):
 			found.modules = append(found.modules, path.Dir(file))
 		case Pinned(file):
-		case slices.Contains(unit.FileNames, name) && unit.FileIn(files, path.Dir(file)) == file:
+		case slices.Contains(unit.FileNames, name):
 			found.units = append(found.units, file)
 		case name == "terragrunt.stack.hcl":
 			found.stacks = append(found.stacks, file)
 		}
 	}
+	// Of two files in a directory, Terragrunt reads one.
+	found.units = slices.Compact(parallel.Map(found.units, func(file string) string { return unit.FileIn(files, path.Dir(file)) }))
+	found.units = slices.DeleteFunc(found.units, func(file string) bool { return file == "" })
 	slices.Sort(found.modules)
 	found.modules = slices.Compact(found.modules)
 	return found
 }
 
-// UnitLoader gives the loader that evaluates the unit in dir, with the config's values for it.
+// UnitLoader gives the loader that evaluates the unit in dir, with the config's values for it. Units may share it.
 func (g *Graph) UnitLoader(dir string) *unit.Loader {
-	loader := &unit.Loader{Tree: g.Tree, Syntax: g.Syntax, Env: g.Options.Env}
-	if len(g.Options.Config.Values) > 0 {
-		values := g.Options.Config.ValuesFor(dir)
-		for name, value := range values.Vars {
-			values.Env["TF_VAR_"+name] = value
-		}
-		// What is really set wins, as it would for Terragrunt.
-		maps.Copy(values.Env, g.Options.Env)
-		loader.Env, loader.Values = values.Env, values.Unknowns
+	if len(g.Options.Config.Values) == 0 {
+		return g.unitLoader
 	}
-	return loader
+	values := g.Options.Config.ValuesFor(dir)
+	for name, value := range values.Vars {
+		values.Env["TF_VAR_"+name] = value
+	}
+	// What is really set wins, as it would for Terragrunt.
+	maps.Copy(values.Env, g.Options.Env)
+	return &unit.Loader{Tree: g.Tree, Syntax: g.Syntax, Env: values.Env, Values: values.Unknowns}
 }
 
 func (g *Graph) loadUnits(files []string, earlier reusable) []*Unit {
 	return parallel.Map(files, func(file string) *Unit {
-		loader := g.UnitLoader(path.Dir(file))
-		u := &Unit{Unit: earlier.unit(file)}
-		if u.Unit != nil {
-			u.Unit = loader.Adopt(u.Unit)
+		loader, same, u := g.UnitLoader(path.Dir(file)), earlier.unit(file), &Unit{}
+		if same != nil {
+			u.Unit = loader.Adopt(same.Unit)
 		} else {
 			u.Unit = loader.Load(file)
 		}
-		g.start(u, g.moduleDir(u.Unit), loader.Values)
+		g.start(u, g.moduleDir(u.Unit), same)
 		return u
 	})
 }
@@ -167,12 +169,11 @@ func (g *Graph) addOtherRoots() {
 		if run[dir] || len(g.Callers[dir]) > 0 {
 			continue
 		}
-		loader := g.UnitLoader(dir)
-		u := &Unit{Unit: loader.Plain(dir), Role: Caller}
+		u := &Unit{Unit: g.UnitLoader(dir).Plain(dir), Role: Caller}
 		if _, ok := g.Modules[dir].Backend(); ok || g.Tree.Stat(path.Join(dir, "terraform.tfstate")) == tree.File {
 			u.Role = Plain
 		}
-		g.start(u, dir, loader.Values)
+		g.start(u, dir, nil)
 		g.Roots = append(g.Roots, u)
 	}
 }

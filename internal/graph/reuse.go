@@ -6,7 +6,6 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/tree"
-	"github.com/tfrewire/tfrewire/internal/unit"
 )
 
 // reusable is the part of a graph that holds in another view of the repository. The zero one holds nothing.
@@ -37,15 +36,15 @@ func (g *Graph) reusableIn(files *tree.Tree) reusable {
 }
 
 // unit gives the earlier evaluation of a unit's file, or nil if it must be evaluated again.
-func (r reusable) unit(file string) *unit.Unit {
+func (r reusable) unit(file string) *Unit {
 	earlier := r.units[path.Dir(file)]
-	if earlier == nil || slices.ContainsFunc(earlier.Paths(), func(name string) bool {
+	if earlier == nil || r.touched[file] || slices.ContainsFunc(earlier.Paths(), func(name string) bool {
 		resolved, _ := r.files.Resolve(name)
 		return r.touched[name] || r.touched[resolved]
 	}) {
 		return nil
 	}
-	return earlier.Unit
+	return earlier
 }
 
 // module gives the earlier module of a directory, or nil if it must be read again.

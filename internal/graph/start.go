@@ -36,11 +36,16 @@ func (g *Graph) moduleDir(u *unit.Unit) string {
 	return g.Options.Mounted(source)
 }
 
-// start prepares the evaluation of a root that runs the module in dir, and finds its state.
-func (g *Graph) start(u *Unit, dir string, values map[string]string) {
+// start prepares the evaluation of a root that runs the module in dir, and finds its state. same is the
+// root in an earlier view, if its configuration has not changed since.
+func (g *Graph) start(u *Unit, dir string, same *Unit) {
 	u.Excluded = g.Options.Config.Excludes(u.Dir)
-	u.Vars = u.Unit.Vars(dir, g.Options.VarFlags)
-	run := &module.Run{Loader: g.Loader, Dir: u.Dir, Vars: u.Vars, Abstract: u.Role == Caller, Values: values,
+	if same != nil && len(same.Vars.Files) == 0 {
+		u.Vars = same.Vars
+	} else {
+		u.Vars = u.Unit.Vars(dir, g.Options.VarFlags)
+	}
+	run := &module.Run{Loader: g.Loader, Dir: u.Dir, Vars: u.Vars, Abstract: u.Role == Caller, Values: u.Values(),
 		Workspace: cmp.Or(u.Unit.Environment("plan", "apply")["TF_WORKSPACE"], backend.DefaultWorkspace)}
 	// A module that cannot be read still gets the unit's generated files, which may set the backend.
 	code := g.Loader.LoadFor(u.Unit, cmp.Or(dir, u.Dir))

@@ -71,14 +71,13 @@ func (r *repairer) open(name string) *file {
 
 func (r *repairer) addUnit(u *graph.Unit) {
 	old := r.graph.UnitLoader(u.Dir)
-	moved := *old
-	moved.Tree = r.move.After
+	moved := old.Over(r.move.After)
 	var views []*view
 	fed := sync.OnceValue(func() map[string]bool { return fedLocals(views) })
 	for _, config := range u.Configs() {
 		f := r.open(config.File.Path)
 		v := &view{repairer: r, unit: u, file: f, config: config, dir: config.Dir, fileDir: path.Dir(config.File.Path), fed: fed,
-			names: config, old: config.Moved(old, func(name string) string { return name }), moved: config.Moved(&moved, r.move.Path)}
+			names: config, old: config.Moved(old, func(name string) string { return name }), moved: config.Moved(moved, r.move.Path)}
 		v.lazy.Depth = &v.depth
 		v.local = func(name string) (*file, *hclsyntax.Attribute) { return f, f.local(name) }
 		r.views[config], views, f.viewers = v, append(views, v), append(f.viewers, viewer{view: v})

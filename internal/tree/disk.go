@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/tfrewire/tfrewire/internal/memo"
 )
@@ -53,7 +54,8 @@ func (d *disk) read(name string) ([]byte, error) {
 }
 
 func readBounded(name string) ([]byte, error) {
-	file, err := os.Open(name)
+	// A file that is opened as non-blocking spares Go four system calls.
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

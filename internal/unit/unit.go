@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -23,6 +24,14 @@ type Loader struct {
 	Env map[string]string
 	// Values settles unknowns, by the origin that messages print.
 	Values map[string]string
+
+	filtered     sync.Once
+	terraformEnv map[string]string
+}
+
+// Over gives a loader with the same environment and values, for another view of the checkout.
+func (l *Loader) Over(files *tree.Tree) *Loader {
+	return &Loader{Tree: files, Syntax: l.Syntax, Env: l.Env, Values: l.Values}
 }
 
 // Unit is an evaluated configuration, with its includes merged in.
@@ -84,6 +93,9 @@ func FileIn(files *tree.Tree, dir string) string {
 	}
 	return ""
 }
+
+// Values gives what settles the unit's unknowns, by origin.
+func (u *Unit) Values() map[string]string { return u.loader.Values }
 
 // ReadConfigs lists the files that the unit gave to read_terragrunt_config, directly or not, by path.
 func (u *Unit) ReadConfigs() []*Config {

@@ -64,7 +64,11 @@ func (u *Unit) Vars(moduleDir string, extra []string) Vars {
 }
 
 // Environment gives the variables that Terraform sees for these commands, of those that start with TF_.
+// The caller must not change the map.
 func (u *Unit) Environment(commands ...string) map[string]string {
+	if len(u.ExtraArgs) == 0 {
+		return u.ambient
+	}
 	env := map[string]string{}
 	maps.Copy(env, u.ambient)
 	for _, args := range u.ExtraArgs {
@@ -79,13 +83,11 @@ func (u *Unit) Environment(commands ...string) map[string]string {
 
 // ambient is the part of the environment that Terraform reads.
 func (l *Loader) ambient() map[string]string {
-	env := map[string]string{}
-	for key, value := range l.Env {
-		if strings.HasPrefix(key, "TF_") {
-			env[key] = value
-		}
-	}
-	return env
+	l.filtered.Do(func() {
+		l.terraformEnv = maps.Clone(l.Env)
+		maps.DeleteFunc(l.terraformEnv, func(key, _ string) bool { return !strings.HasPrefix(key, "TF_") })
+	})
+	return l.terraformEnv
 }
 
 var unquote = strings.NewReplacer(`"`, "", "'", "")

@@ -22,11 +22,11 @@ func (v *verifier) checkIsolated(desk *scratch.Desk, on *side, u *graph.Unit) er
 	if err != nil {
 		return err
 	}
-	loader := on.graph.UnitLoader(u.Dir)
+	loader := on.graph.UnitLoader(u.Dir).Over(copied)
 	env := map[string]string{}
 	maps.Copy(env, loader.Env)
 	maps.Copy(env, graph.Environ(desk.Env()))
-	loader.Tree, loader.Syntax, loader.Env = copied, &syntax.Cache{}, env
+	loader.Syntax, loader.Env = &syntax.Cache{}, env
 	changed := v.reaching(on.inputsWithDependencies(u))
 	for _, name := range namedBy(copied, loader.Load(u.Own.File.Path)) {
 		escaped := v.Checkout.Tree.Join(".", copied.Abs(name))

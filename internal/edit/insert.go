@@ -146,7 +146,7 @@ func (d *Doc) splitEntries(object *hclsyntax.ObjectConsExpr, margin string) {
 // AddArgument adds a last argument to a call that has some.
 func (d *Doc) AddArgument(call *hclsyntax.FunctionCallExpr, text string) {
 	last, closing := call.Args[len(call.Args)-1].Range(), call.CloseParenRange.Start.Byte
-	comma := bytes.HasPrefix(bytes.TrimSpace(d.Src[last.End.Byte:closing]), []byte(","))
+	comma := d.commaAfter(last.End.Byte) >= 0
 	if !d.startsLine(closing) {
 		d.put(last.End.Byte, last.End.Byte, d.continued(", "+d.tidy(text), d.margin(last.End.Byte)))
 		return

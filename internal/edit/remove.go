@@ -43,20 +43,14 @@ func (d *Doc) RemoveElements(list *hclsyntax.TupleConsExpr, drop func(hclsyntax.
 		where := element.Range()
 		switch {
 		case !drop(element):
-		case d.startsLine(where.Start.Byte) && d.endsLine(where.End.Byte) && !d.continuesLine(list, i):
+		case d.startsLine(where.Start.Byte) && d.endsLine(where.End.Byte) && d.commaAfter(where.End.Byte) < lineEnd(d.Src, where.End.Byte):
 			d.put(lineStart(d.Src, where.Start.Byte), lineEnd(d.Src, where.End.Byte), "")
 		case i < lastKept:
-			d.put(where.Start.Byte, d.afterComma(where.End.Byte), "")
+			d.removeWithComma(where)
 		default:
 			d.removeTrailing(list.Exprs[i-1].Range().End.Byte, where, drop(list.Exprs[i-1]))
 		}
 	}
-}
-
-// continuesLine reports whether the comma after element i stands on a later line.
-func (d *Doc) continuesLine(list *hclsyntax.TupleConsExpr, i int) bool {
-	end := list.Exprs[i].Range().End.Byte
-	return i+1 < len(list.Exprs) && !bytes.HasPrefix(bytes.TrimLeft(d.Src[end:], " \t"), []byte(","))
 }
 
 // removeTrailing deletes an element that no kept one follows, with the comma before it where that shares its line.
@@ -69,16 +63,32 @@ func (d *Doc) removeTrailing(previousEnd int, element hcl.Range, previousDropped
 		d.edits[n].End = element.End.Byte
 		return
 	}
-	d.put(element.Start.Byte, d.afterComma(element.End.Byte), "")
+	d.removeWithComma(element)
 }
 
-// afterComma gives the offset past the comma that follows at, and past the spaces after it.
-func (d *Doc) afterComma(at int) int {
-	rest, found := bytes.CutPrefix(bytes.TrimLeft(d.Src[at:], " \t\r\n"), []byte(","))
-	if !found {
-		return at
+// removeWithComma deletes an element, the comma after it and the spaces after that. A comment between them stays.
+func (d *Doc) removeWithComma(element hcl.Range) {
+	comma := d.commaAfter(element.End.Byte)
+	if comma < 0 {
+		d.put(element.Start.Byte, element.End.Byte, "")
+		return
 	}
-	return len(d.Src) - len(bytes.TrimLeft(rest, " \t"))
+	start := element.Start.Byte
+	if !isBlank(d.Src[element.End.Byte:comma]) {
+		d.put(start, element.End.Byte, "")
+		start = comma
+	}
+	d.put(start, len(d.Src)-len(bytes.TrimLeft(d.Src[comma+1:], " \t")), "")
+}
+
+var beforeComma = regexp.MustCompile(`^(\s|(#|//).*\n|/\*([^*]|\*+[^*/])*\*+/)*,`)
+
+// commaAfter gives the offset of the comma that follows at, past any comments, or -1.
+func (d *Doc) commaAfter(at int) int {
+	if found := beforeComma.Find(d.Src[at:]); found != nil {
+		return at + len(found) - 1
+	}
+	return -1
 }
 
 // settleRemovals joins neighbouring removals, and takes the blank lines that would otherwise double up or dangle.

@@ -18,7 +18,9 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/*
+      - docs/**/*
+      - src: internal/picture/page/cytoscape/LICENSE
+        dst: docs/cytoscape.LICENSE
       - src: cmd/tfrewire/completions/bash
         dst: completions/tfrewire.bash
       - src: cmd/tfrewire/completions/zsh

@@ -122,7 +122,7 @@ func (a *Analysis) addValueSlots(s *site) {
 }
 
 func (a *Analysis) addObjectSlot(s *site) {
-	attributes, complete, anyKnown := map[string]cty.Type{}, true, false
+	attributes, complete, anyKnown, mayVary := map[string]cty.Type{}, true, false, false
 	for _, r := range s.reaches {
 		for _, lookup := range r.Lookups {
 			if !r.wanted() {
@@ -134,6 +134,7 @@ func (a *Analysis) addObjectSlot(s *site) {
 					attributes[name] = a.commonType(s, name)
 				}
 				anyKnown = anyKnown || attributes[name] != cty.DynamicPseudoType
+				mayVary = mayVary || attributes[name].HasDynamicTypes() && !a.types.Output(lookup.Producer, name).Shape.Null()
 				complete = complete && hclsyntax.ValidIdentifier(name) && name != "for"
 			}
 			complete = complete && all
@@ -147,6 +148,10 @@ func (a *Analysis) addObjectSlot(s *site) {
 		}
 	}
 	s.slots = []*slot{{site: s, kind: collectionOf(s.form.Repeat, kind)}}
+	if !mayVary && kind != cty.DynamicPseudoType {
+		// Only outputs that no producer has are untyped, and must not cost the others their types.
+		s.slots[0].kind = repeatedType(s.form.Repeat, kind)
+	}
 	s.form.Typed = s.slots[0].kind != cty.DynamicPseudoType
 	for _, m := range s.members {
 		if m.used {
@@ -170,13 +175,19 @@ func (a *Analysis) outputsSent(r *reach, producer *graph.Unit) ([]string, bool) 
 // collectionOf is the type of one value for each instance. Elements of no fixed type would be converted
 // to a common one, so they make the whole untyped.
 func collectionOf(repeat module.Repeat, element cty.Type) cty.Type {
-	switch {
-	case repeat == module.Single:
-		return element
-	case element.HasDynamicTypes():
+	if repeat != module.Single && element.HasDynamicTypes() {
 		return cty.DynamicPseudoType
-	case repeat == module.Count:
-		return cty.List(element)
 	}
-	return cty.Map(element)
+	return repeatedType(repeat, element)
+}
+
+func repeatedType(repeat module.Repeat, element cty.Type) cty.Type {
+	switch repeat {
+	case module.Count:
+		return cty.List(element)
+	case module.ForEach:
+		return cty.Map(element)
+	default:
+		return element
+	}
 }

@@ -225,7 +225,7 @@ func (r *Result) requireForPins(a *Analysis) error {
 		for _, argument := range syntax.Attributes(site.Call.Decls[0].Block.Body) {
 			declared := a.graph.Loader.Load(site.Call.Dir).Variables()[argument.Name]
 			if declared != nil && declared.Attr("default") == nil && bridge.Described(declared.Decls[0].Block) {
-				a.require(variable{site.Call.Dir, argument.Name}, seen, nil)
+				a.require(variable{site.Call.Dir, argument.Name}, seen, nil, false)
 			}
 		}
 	})

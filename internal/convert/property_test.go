@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -127,14 +128,18 @@ func TestAnyOrderOfEnvironmentsGivesOneTree(t *testing.T) {
 	})
 }
 
-// Every lookup in a drawn repository has a producer, so only the config and the one untyped output may keep one.
+var readsUntyped = regexp.MustCompile(`outputs\.(computed|names)|keys\(data`)
+
+// Every lookup in a drawn repository has a producer, so only the config and the two untyped outputs may keep one.
 func TestOrdinaryLookupsConvert(t *testing.T) {
 	empty := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		g := load(t, empty, random.Generator().Draw(t, "repository"))
 		result := converted(t, g)
-		for _, row := range convert.Analyse(result.After, convert.Options{}).Rows() {
-			excused := row.Reason == graph.Configured || row.Reason == graph.NoUnit || row.Reason == graph.TypeNeeded && strings.Contains(listing(g.Tree), "computed")
+		rows, untyped := convert.Analyse(result.After, convert.Options{}).Rows(), readsUntyped.MatchString(listing(g.Tree))
+		for _, row := range rows {
+			excused := row.Reason == graph.Configured || row.Reason == graph.NoUnit || untyped && row.Reason == graph.TypeNeeded ||
+				row.Reason == graph.SiblingKept && slices.ContainsFunc(rows, func(other convert.Row) bool { return other.Unit == row.Unit && other.Reason == graph.TypeNeeded })
 			if row.Status == convert.Convertible || row.Status == convert.Kept && !excused {
 				t.Fatalf("%s of %s is left %s: %s\n%s", row.Address, row.Unit, row.Status, row.Detail, listing(g.Tree))
 			}

@@ -24,7 +24,7 @@ func (a *Analysis) settleVariables(sites []*site) {
 		for _, dir := range s.homes() {
 			for _, read := range s.slots {
 				if v := (variable{dir, read.Variable}); a.stillRead(s, read, dir) {
-					a.require(v, seen, s)
+					a.require(v, seen, s, true)
 				} else {
 					a.dropVariable(v, seen)
 				}
@@ -51,8 +51,9 @@ func (a *Analysis) editVariable(v variable, visit func(*edit.Doc, *hclsyntax.Blo
 }
 
 // require drops a variable's default, if every unit and call gives it a value. It reports whether null can
-// still come down from above. The variable that reader reads then refuses it; those above have no reader.
-func (a *Analysis) require(v variable, seen map[variable]bool, reader *site) bool {
+// still come down from above. A variable that is read, and not just passed on, then refuses it. origin is the
+// site that it serves, or nil for one in another repository.
+func (a *Analysis) require(v variable, seen map[variable]bool, origin *site, read bool) bool {
 	if nullable, done := seen[v]; done {
 		return nullable
 	}
@@ -61,12 +62,13 @@ func (a *Analysis) require(v variable, seen map[variable]bool, reader *site) boo
 	}
 	nullable := false
 	a.eachFeeder(v, func(site graph.CallSite, from variable) {
+		guarded := withoutTry(site.Call.Expr(v.name)) != nil && (origin == nil || a.someInstanceMisses(site, origin))
 		a.eachCallBlock(site.Module.Dir, site.Call, func(doc *edit.Doc, block *hclsyntax.Block) {
-			if attr, ok := block.Body.Attributes[v.name]; ok && withoutTry(attr.Expr) != nil {
+			if attr, ok := block.Body.Attributes[v.name]; ok && withoutTry(attr.Expr) != nil && !guarded {
 				doc.Replace(attr.Expr.Range(), doc.Text(withoutTry(attr.Expr).Range()))
 			}
 		})
-		nullable = a.require(from, seen, nil) || nullable
+		nullable = a.require(from, seen, origin, false) || guarded || nullable
 	})
 	if i := slices.IndexFunc(a.runners[v.dir], func(u *graph.Unit) bool { return !u.Root.Fed(v.name) }); i >= 0 {
 		a.noteOptional(v, a.runners[v.dir][i])
@@ -76,7 +78,7 @@ func (a *Analysis) require(v variable, seen map[variable]bool, reader *site) boo
 	a.editVariable(v, func(doc *edit.Doc, block *hclsyntax.Block) {
 		switch fallback, ok := block.Body.Attributes["default"]; {
 		case !ok || !syntax.IsNull(fallback.Expr):
-		case nullable && reader != nil && block.Body.Attributes["nullable"] == nil && a.allowsOptional(reader):
+		case nullable && read && block.Body.Attributes["nullable"] == nil && a.allowsOptional(origin):
 			doc.Replace(fallback.SrcRange, "nullable = false")
 		default:
 			doc.Remove(fallback.SrcRange)
@@ -84,6 +86,29 @@ func (a *Analysis) require(v variable, seen map[variable]bool, reader *site) boo
 	})
 	seen[v] = nullable
 	return nullable
+}
+
+// someInstanceMisses reports whether, in some unit, an instance of a call does not lead to a site. No value is
+// sent for that one, so the call must go on asking whether there is any.
+func (a *Analysis) someInstanceMisses(call graph.CallSite, s *site) bool {
+	leads, above := map[*module.Instance]bool{}, a.above(call.Module.Dir)
+	for _, r := range s.reaches {
+		for in := r.Instance; in != nil; in = in.Parent {
+			leads[in] = true
+		}
+	}
+	var misses func(in *module.Instance) bool
+	misses = func(in *module.Instance) bool {
+		if in.Module.Dir == call.Module.Dir {
+			return slices.ContainsFunc(childrenOf(in, call.Call), func(child *module.Instance) bool { return !leads[child] })
+		}
+		return slices.ContainsFunc(in.Module.Calls, func(next *module.Call) bool {
+			return slices.Contains(above, next.Dir) && slices.ContainsFunc(in.Children(next).Instances, misses)
+		})
+	}
+	return slices.ContainsFunc(above, func(dir string) bool {
+		return slices.ContainsFunc(a.runners[dir], func(u *graph.Unit) bool { return misses(u.Root) })
+	})
 }
 
 // noteOptional warns of a variable that a unit leaves null because the call that needs it has no instances there.

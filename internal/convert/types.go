@@ -121,6 +121,8 @@ func (a *Analysis) outputProblem(r *reach, s *slot, producer *graph.Unit, name s
 		return nil
 	case !carried:
 		return graph.Problemf(graph.BridgeMismatch, "The type of var.%s has no attribute %q, which this unit would read. Add it there, and in the modules above.", s.Variable, name)
+	case declared == cty.DynamicPseudoType && known && s.Output == "" && !s.site.bridged && a.commonType(s.site, name) != cty.DynamicPseudoType:
+		return a.lossProblem(r, producer, name, output.Shape, "is lost in one variable with outputs of no fixed type")
 	case declared == cty.DynamicPseudoType && known:
 		return a.lossProblem(r, producer, name, output.Shape, "differs between the producers, or is newer than the bridge")
 	case declared == cty.DynamicPseudoType:
@@ -145,7 +147,7 @@ func (a *Analysis) lossProblem(r *reach, producer *graph.Unit, name string, valu
 	r.inexact = true
 	remedy := "Run tfrewire types pull, or give the type in the config."
 	if why != "is not known" {
-		remedy = "Give the output one type in every producer, or convert the value where it is used, as with toset()."
+		remedy = "Give each output one type in every producer, or convert the value where it is used, as with toset()."
 	}
 	for _, sink := range r.member.usage.Sinks {
 		if sink.Notices(name, value) || name == shape.AnyKey {

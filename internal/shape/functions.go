@@ -61,6 +61,10 @@ func (s scope) call(call *hclsyntax.FunctionCallExpr) Shape {
 		return join(args...)
 	case "jsondecode", "yamldecode", "csvdecode", "templatefile":
 		return s.evaluated(call)
+	case "setunion", "setintersection", "setsubtract":
+		if !slices.ContainsFunc(args, func(arg Shape) bool { return !isString(arg.At(AnyKey)) }) {
+			return Of(cty.Set(cty.String))
+		}
 	case "one":
 		return first.At(AnyKey).orNull(true)
 	case "element":
@@ -96,6 +100,8 @@ func (s scope) collected(call *hclsyntax.FunctionCallExpr, from Shape) Shape {
 			parts = nil
 		}
 	}
+	// A null takes the type of its neighbours.
+	parts = slices.DeleteFunc(slices.Clone(parts), func(part Shape) bool { return part.kind == null })
 	element := cty.DynamicPseudoType
 	if types, ok := typesOf(parts); ok && len(types) > 0 {
 		if unified, _ := convert.UnifyUnsafe(types); unified != cty.NilType {

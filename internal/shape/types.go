@@ -144,7 +144,7 @@ func (t *Types) fromSource(producer *graph.Unit, name string) Output {
 }
 
 // longNumber matches, in a fingerprint, a number with more digits than a float64 keeps.
-var longNumber = regexp.MustCompile(`(^|[,\[])-?\d{16,},`)
+var longNumber = regexp.MustCompile(`(^|[,\[])-?(\d\.?){16,}(e[-+]?\d+)?,`)
 
 func hasMarkers(text string) bool {
 	return strings.Contains(text, "${") || strings.Contains(text, "%{")

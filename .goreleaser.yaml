@@ -18,7 +18,7 @@ archives:
     files:
       - LICENSE
       - README*
-      - docs/**/*
+      - docs
       - src: internal/picture/page/cytoscape/LICENSE
         dst: docs/cytoscape.LICENSE
       - src: cmd/tfrewire/completions/bash

@@ -14,6 +14,6 @@ func tuneCollector() {
 		debug.SetGCPercent(400)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
+		debug.SetMemoryLimit(min(softMemoryLimit, memoryCap()/4*3))
 	}
 }

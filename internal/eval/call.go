@@ -90,6 +90,9 @@ func Call(name string, args ...cty.Value) (cty.Value, error) {
 			return Null, err
 		}
 	}
+	if err := checkPadding(name, args); err != nil {
+		return Null, err
+	}
 	result, err := callLibrary(fn, args)
 	if err != nil && !known {
 		return Derive(name, args...), nil

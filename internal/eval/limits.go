@@ -3,6 +3,8 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -20,7 +22,11 @@ const maxText = 16 << 20
 // maxElements bounds a collection, with all that is nested in it, for the same reason.
 const maxElements = 500_000
 
+// maxExponent bounds a number's power of two, far past that of a float64.
+const maxExponent = 4096
+
 var (
+	errTooDeep = fmt.Errorf("the document has more than the limit of %d levels, or of %d words and symbols", syntax.MaxNesting, syntax.MaxTokens)
 	errTooLong = fmt.Errorf("the text is longer than the limit of %d MiB", maxText>>20)
 	errTooMany = fmt.Errorf("the value has more than the limit of %d elements", maxElements)
 )
@@ -35,6 +41,8 @@ func checkValue(value cty.Value, budget *int) error {
 	case value.IsNull():
 	case value.Type() == cty.String && len(value.AsString()) > maxText:
 		return errTooLong
+	case value.Type() == cty.Number:
+		return checkNumber(value)
 	case value.CanIterateElements():
 		for _, element := range value.Elements() {
 			if err := checkValue(element, budget); err != nil {
@@ -59,30 +67,63 @@ func checkProduct(args []cty.Value) error {
 	return nil
 }
 
-func checkJSON(text string) error {
-	if problem := syntax.CheckLimits("document.json", []byte(text)); problem != nil {
-		return fmt.Errorf("the document has more than the limit of %d levels", syntax.MaxNesting)
+// checkPadding refuses the widths of format and indent that would fill the memory before the text could be checked.
+func checkPadding(name string, args []cty.Value) error {
+	text := Text(first(args))
+	if name == "indent" && len(args) == 2 {
+		if width, err := strconv.ParseFloat(text, 64); err == nil && width*float64(1+strings.Count(Text(args[1]), "\n")) > maxText {
+			return errTooLong
+		}
+	}
+	if (name == "format" || name == "formatlist") && hugeWidth.MatchString(text) {
+		return errTooLong
 	}
 	return nil
 }
 
-// checkYAML counts a document's elements as its aliases would multiply them. Its syntax is left to the decoder.
+var hugeWidth = regexp.MustCompile(`%[-+# ]*(\d*\.)?[1-9]\d{7}`)
+
+// checkNumber refuses a number that would take minutes to write out.
+func checkNumber(value cty.Value) error {
+	if exponent := value.AsBigFloat().MantExp(nil); max(exponent, -exponent) > maxExponent {
+		return fmt.Errorf("the number is past the limit of 2 to the power of ±%d", maxExponent)
+	}
+	return nil
+}
+
+func checkJSON(text string) error {
+	if problem := syntax.CheckLimits("document.json", []byte(text)); problem != nil {
+		return errTooDeep
+	}
+	return nil
+}
+
+// checkYAML measures a document as its aliases would multiply it. Its syntax is left to the decoder, which has no limits.
 func checkYAML(text string) error {
 	var root yamlnodes.Node
-	if strings.Contains(text, "*") && yamlnodes.Unmarshal([]byte(text), &root) == nil && expanded(&root, map[*yamlnodes.Node]int{}) > maxElements {
+	if err := yamlnodes.Unmarshal([]byte(text), &root); err != nil && strings.Contains(err.Error(), "max depth") {
+		return errTooDeep
+	}
+	switch whole := measure(&root, map[*yamlnodes.Node]extent{}); {
+	case whole.depth > syntax.MaxNesting:
+		return errTooDeep
+	case whole.elements > maxElements:
 		return errTooMany
 	}
 	return nil
 }
 
-func expanded(node *yamlnodes.Node, sizes map[*yamlnodes.Node]int) int {
+type extent struct{ elements, depth int }
+
+func measure(node *yamlnodes.Node, known map[*yamlnodes.Node]extent) extent {
 	if node.Alias != nil {
-		return sizes[node.Alias]
+		return known[node.Alias]
 	}
-	size := 1
+	whole := extent{1, 1}
 	for _, child := range node.Content {
-		size = min(size+expanded(child, sizes), maxElements+1)
+		part := measure(child, known)
+		whole = extent{min(whole.elements+part.elements, maxElements+1), max(whole.depth, part.depth+1)}
 	}
-	sizes[node] = size
-	return size
+	known[node] = whole
+	return whole
 }

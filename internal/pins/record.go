@@ -106,12 +106,3 @@ func RecordOf(files *tree.Tree, dir string) (*Record, string, error) {
 	}
 	return nil, "", nil
 }
-
-// FormerDir gives the directory that a unit had before it was relocated, or "" if it never was.
-func FormerDir(files *tree.Tree, dir string) (string, error) {
-	record, environment, err := RecordOf(files, dir)
-	if record == nil {
-		return "", err
-	}
-	return path.Join(environment, record.Units[tree.Rel(environment, dir)].From), nil
-}

@@ -2,8 +2,10 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,23 +13,45 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 )
 
-// The limits on one file. The parser recurses on nesting, and is quadratic in a template's length.
+// The limits on one file. The parser recurses on nesting, is quadratic in a template's length, and takes
+// some 300 bytes for each token.
 const (
+	MaxTokens        = 1_000_000
 	MaxNesting       = 2000
 	MaxTemplateParts = 10000
 )
 
-// CheckLimits refuses source that would overflow the parser's stack or stall it.
+// CheckLimits refuses source that would overflow the parser's stack, stall it or fill the memory.
 func CheckLimits(path string, src []byte) *diag.Diagnostic {
 	if strings.HasSuffix(path, ".json") && mayExceedLimits(src) {
-		return checkJSON(path, src)
+		return cmp.Or(checkLength(path, src), checkJSON(path, src))
 	}
 	return checkNative(path, src)
 }
 
-func checkNative(path string, src []byte) *diag.Diagnostic {
-	if !mayExceedLimits(src) {
+// checkLength counts words, symbols and line ends, which are never fewer than the tokens. The lexer itself
+// would keep them all.
+func checkLength(path string, src []byte) *diag.Diagnostic {
+	if len(src) <= MaxTokens {
 		return nil
+	}
+	count, inWord := 0, false
+	for i, c := range src {
+		letter := isLetter(c) || isDigit(c) || c >= utf8.RuneSelf
+		if (!letter || !inWord) && c != ' ' && c != '\t' {
+			count++
+		}
+		if inWord = letter; count > MaxTokens {
+			problem := pastLimit(hclsyntax.Token{}, "File too long", "words and symbols in one file", MaxTokens).In(path, 1+bytes.Count(src[:i], []byte("\n")))
+			return &problem
+		}
+	}
+	return nil
+}
+
+func checkNative(path string, src []byte) *diag.Diagnostic {
+	if problem := checkLength(path, src); problem != nil || !mayExceedLimits(src) {
+		return problem
 	}
 	tokens, _ := hclsyntax.LexConfig(src, path, hcl.InitialPos)
 	return checkTokens(tokens)

@@ -40,6 +40,12 @@ func TestALoopOrALimitGivesAMessageAndSparesTheRest(t *testing.T) {
 		"a huge product":      {reading("setproduct(range(1000), range(1000), range(1000))"), "limit of 500000 elements"},
 		"aliases that double": {reading(`yamldecode(file("a.yaml"))`) + "-- app/a.yaml --\na0: &a0 [x]\n" + numbered("a%[2]d: &a%[2]d [*a%[1]d, *a%[1]d]\n", 40), "limit of 500000 elements"},
 		"deep JSON":           {reading(`jsondecode(file("a.json"))`) + "-- app/a.json --\n" + strings.Repeat("[", 9000) + strings.Repeat("]", 9000), "limit of 2000 levels"},
+		"deep YAML":           {reading(`yamldecode(file("a.yaml"))`) + "-- app/a.yaml --\n" + strings.Repeat("[", 90000), "limit of 2000 levels"},
+		"YAML just too deep":  {reading(`yamldecode(file("a.yaml"))`) + "-- app/a.yaml --\n" + strings.Repeat("- ", 2100) + "x", "limit of 2000 levels"},
+		"a wide format":       {reading(`format("%2000000000s", "a")`), "limit of 16 MiB"},
+		"a wide indent":       {reading(`indent(2000000000, "a\nb")`), "limit of 16 MiB"},
+		"a huge number":       {reading(`"a${1e99999999}"`), "limit of 2 to the power"},
+		"a huge decoded one":  {reading(`"a${jsondecode("1e99999999")}"`), "limit of 2 to the power"},
 		"a file reads itself": {reading(`read_terragrunt_config("terragrunt.hcl")`), "app/terragrunt.hcl -> app/terragrunt.hcl"},
 		"reads in a loop": {reading(`read_terragrunt_config("../a.hcl")`) + "-- a.hcl --\nlocals { b = read_terragrunt_config(\"b.hcl\") }\n-- b.hcl --\nlocals { a = read_terragrunt_config(\"a.hcl\") }\n",
 			"a.hcl -> b.hcl -> a.hcl"},
@@ -64,13 +70,14 @@ func TestWhatStopsTerragruntBreaksTheUnit(t *testing.T) {
 	for archive, want := range map[string]string{
 		`include { path = "terragrunt.hcl" }`:                                                     "app/terragrunt.hcl -> app/terragrunt.hcl",
 		"include { path = \"../a.hcl\" }\n-- a.hcl --\ninclude { path = \"app/terragrunt.hcl\" }": "app/terragrunt.hcl -> a.hcl -> ",
+		"inputs = { a = [" + strings.Repeat("1,", 600_000) + "] }":                                "at most 1000000 words and symbols",
 		`include { path = "../absent.hcl" }`:                                                      "Cannot find an included file",
 		`include { path = get_env("UNSET") }`:                                                     `get_env(\"UNSET\")`,
 		"include { path = \"../a.hcl\" }\n-- a.hcl --\n\ninputs = {":                              "on a.hcl line",
 		"include { path = \"../a.hcl\" }\n-- a.hcl -> a.hcl --":                                   "Cannot find an included file",
 	} {
 		if u := loadApp(t, archive); u.Broken == nil || !strings.Contains(u.Broken.Error(), want) {
-			t.Errorf("%s\nwant %q, got %v", archive, want, u.Broken)
+			t.Errorf("%.200s\nwant %q, got %v", archive, want, u.Broken)
 		}
 	}
 }

@@ -31,6 +31,8 @@ type File struct {
 	body    *hclsyntax.Body
 	indexed sync.Once
 	refs    []*Ref
+	grouped sync.Once
+	byName  map[[2]string][]*Ref
 }
 
 // Parse reads src as JSON when the path ends in .json, and as native syntax otherwise.

@@ -16,7 +16,7 @@ import (
 // The limits on one file. The parser recurses on nesting, is quadratic in a template's length, and takes
 // some 300 bytes for each token.
 const (
-	MaxTokens        = 1_000_000
+	MaxTokens        = 500_000
 	MaxNesting       = 2000
 	MaxTemplateParts = 10000
 )

@@ -78,16 +78,33 @@ func (f *File) Refs() []*Ref {
 
 // RefsTo lists the free references that start with these names.
 func (f *File) RefsTo(names ...string) []*Ref {
-	if !f.MayMention(names...) {
-		return nil
+	var candidates, found []*Ref
+	switch {
+	case len(f.Src) > searchable && len(names) > 1:
+		candidates = f.refsByName()[[2]string(names)]
+	case f.MayMention(names...):
+		candidates = f.Refs()
 	}
-	var found []*Ref
-	for _, ref := range f.Refs() {
+	for _, ref := range candidates {
 		if ref.Is(names...) {
 			found = append(found, ref)
 		}
 	}
 	return found
+}
+
+// searchable is the size past which a search for each of a file's names would cost more than an index of them.
+const searchable = 64 << 10
+
+func (f *File) refsByName() map[[2]string][]*Ref {
+	f.grouped.Do(func() {
+		f.byName = map[[2]string][]*Ref{}
+		for _, ref := range f.Refs() {
+			key := [2]string{ref.Name(0), ref.Name(1)}
+			f.byName[key] = append(f.byName[key], ref)
+		}
+	})
+	return f.byName
 }
 
 // RefsIn lists the references below a node, in the order of the source.

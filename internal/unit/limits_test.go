@@ -70,7 +70,7 @@ func TestWhatStopsTerragruntBreaksTheUnit(t *testing.T) {
 	for archive, want := range map[string]string{
 		`include { path = "terragrunt.hcl" }`:                                                     "app/terragrunt.hcl -> app/terragrunt.hcl",
 		"include { path = \"../a.hcl\" }\n-- a.hcl --\ninclude { path = \"app/terragrunt.hcl\" }": "app/terragrunt.hcl -> a.hcl -> ",
-		"inputs = { a = [" + strings.Repeat("1,", 600_000) + "] }":                                "at most 1000000 words and symbols",
+		"inputs = { a = [" + strings.Repeat("1,", 600_000) + "] }":                                "at most 500000 words and symbols",
 		`include { path = "../absent.hcl" }`:                                                      "Cannot find an included file",
 		`include { path = get_env("UNSET") }`:                                                     `get_env(\"UNSET\")`,
 		"include { path = \"../a.hcl\" }\n-- a.hcl --\n\ninputs = {":                              "on a.hcl line",

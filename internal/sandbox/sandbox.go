@@ -92,12 +92,13 @@ type Result struct {
 // Command prepares a run of tfrewire at the root, for a test that starts or stops it by itself.
 func (s *Sandbox) Command(args ...string) *exec.Cmd {
 	s.t.Helper()
-	if s.Program == "" {
-		s.Program = Binary(s.t)
+	program := s.Program
+	if program == "" {
+		program = Binary(s.t)
 	}
 	ctx, cancel := context.WithTimeout(s.t.Context(), timeout)
 	s.t.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, s.Program, args...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = s.Dir, s.Env(), time.Minute
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	return cmd

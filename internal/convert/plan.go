@@ -122,7 +122,7 @@ func (r *Result) wire(s *selection) error {
 			r.Totals.Lookups += len(reached.Lookups)
 		}
 	}
-	return r.step(s.Analysis, "Wire "+term.Count(len(s.wirings), "unit")+" to their dependencies",
+	return r.step(s.Analysis, "Wire the dependencies of "+term.Count(len(s.wirings), "unit"),
 		"Each unit passes its producers' outputs as inputs, so its modules stop\nreading the remote state. Terragrunt now knows the order to run them in.", notes)
 }
 

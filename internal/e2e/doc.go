@@ -22,6 +22,7 @@
 //	edit: PATH A => B  commit a change of the text A to B; with no A, append B
 //	s3: BUCKET...      these buckets exist on the sandbox's server
 //	not-unit: PATH     this terragrunt.hcl is included, not run
+//	unknown: UNIT: KEY this setting comes from a command, so the evaluator may not know what Terragrunt renders
 //
 // In a glob, * also matches a slash. In a command, $WORK is the directory that holds the repositories.
 // Files under ../NAME/ make another repository, tagged v1.0.0, which git also finds at https://git.test/NAME.

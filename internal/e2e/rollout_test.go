@@ -26,7 +26,7 @@ func TestRolloutStopsAtADifferenceUntilItIsFixed(t *testing.T) {
 
 	run := rollOut(t, s, 2, "stage verified stage<main, qa stopped qa<stage, prod waiting")
 	stage, qa := run.Legs[0].Verification, run.Legs[1].Verification
-	requireEqual(t, "stage's units, and the apps that share its module", stage.Summary.Same, 4)
+	requireEqual(t, "the units below the root that gained pins", stage.Summary.Same, 6)
 	requireEqual(t, "the base of qa", qa.Base.Commit, s.Git("rev-parse", stageBranch))
 	requireText(t, fmt.Sprint(qa.Units), `live/qa/eu-west-1/app live/qa/app different`, `triggers_replace.vpc "vpc-qa" "vpc-prod"`)
 	requireEqual(t, "the branches", s.Git("branch", "--format=%(refname:short)"), "main\n"+qaBranch+"\n"+stageBranch)
@@ -35,13 +35,14 @@ func TestRolloutStopsAtADifferenceUntilItIsFixed(t *testing.T) {
 	changingNothing(t, s, func() {
 		again := rollOut(t, s, 2, "stage unchanged, qa unchanged, prod waiting", "next")
 		requireEqual(t, "the units that differ", again.Resumed.Summary.Different, 1)
-		requireEqual(t, "stage's passes from before it was written", again.Resumed.Summary.Cached >= 2, true)
+		again = rollOut(t, s, 2, "stage unchanged, qa unchanged, prod waiting", "next")
+		requireEqual(t, "the passes that a third run remembers", again.Resumed.Summary.Cached, 5)
 	})
 
 	s.Replace("live/qa/eu-west-1/app/terragrunt.hcl", "../../../prod/vpc", "../vpc")
 	s.Commit("Read the right network")
 	run = rollOut(t, s, 0, "stage unchanged, qa unchanged, prod verified prod<qa", "--verify-own-units")
-	requireEqual(t, "the apps of stage and qa, whose bridge went", run.Legs[2].Verification.Summary.OutOfScope, 2)
+	requireEqual(t, "the units of stage and qa", run.Legs[2].Verification.Summary.OutOfScope, 4)
 	s.RequireClean()
 }
 
@@ -66,7 +67,7 @@ func TestRolloutVerifiesAModuleVersionThatItMakes(t *testing.T) {
 	s.Write(configFile, `environment "stage" { region = "eu-west-1" }`+"\n")
 	s.Commit("Configure")
 	modules := s.Sibling("modules").Dir
-	run := rollOut(t, s, 0, "stage verified stage<main", "--module-tag", "v2.0.0", "--source-map=file://"+modules+"="+modules)
+	run := rollOut(t, s, 0, "stage verified stage<main", "--verify-own-units", "--module-tag", "v2.0.0", "--source-map=file://"+modules+"="+modules)
 	requireEqual(t, "the units planned", run.Legs[0].Verification.Summary.Same, 2)
 	requireText(t, s.Read("environments/stage/eu-west-1/app/terragrunt.hcl"), "ref=v2.0.0")
 }

@@ -47,11 +47,12 @@ var steps = map[string]func(*runner, string) error{
 	"says":     (*runner).says,
 	"row":      (*runner).row,
 	"edit":     (*runner).edit,
-	"s3":       readBySandbox,
-	"not-unit": readBySandbox,
+	"s3":       readElsewhere,
+	"not-unit": readElsewhere,
+	"unknown":  readElsewhere,
 }
 
-func readBySandbox(*runner, string) error { return nil }
+func readElsewhere(*runner, string) error { return nil }
 
 func (r *runner) do(step fixture.Step) error {
 	if do := steps[step.Key]; do != nil {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -95,7 +96,7 @@ func TestEveryCaseEvaluatesAsTerragruntRenders(t *testing.T) {
 			ours, theirs := evaluated(t, c, s.Dir), rendered(t, s, c)
 			for at, text := range ours {
 				// An input that needs a dependency's outputs is not static.
-				if text == unknown && strings.Contains(at, ": inputs.") {
+				if text == unknown && (strings.Contains(at, ": inputs.") || slices.Contains(c.Values("unknown"), at)) {
 					maps.DeleteFunc(theirs, func(key, _ string) bool {
 						return key == at || strings.HasPrefix(key, at+".") || strings.HasPrefix(key, at+"[")
 					})

@@ -32,7 +32,7 @@ func ExampleConvert() {
 	// Output:
 	// Bridge 4 remote state blocks (7 files)
 	// Thread the variables through 1 module (2 files)
-	// Wire 2 units to their dependencies (2 files)
+	// Wire the dependencies of 2 units (2 files)
 	// kept data.terraform_remote_state.dns configured
 }
 

@@ -16,7 +16,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 5, "how many times to run each command at scale 1; the median counts")
+	runs := flag.Int("runs", 11, "how many times to run each command at scale 1; the median counts")
 	large := flag.Int("scale", 10, "the scale of the large repository, or 0 to leave it out")
 	flag.Parse()
 	binary, err := filepath.Abs("bin/tfrewire")

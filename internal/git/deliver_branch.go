@@ -63,7 +63,7 @@ func (d *delivery) series(ctx context.Context) (*series, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.stored = conv.stored
+	s.stored, s.onDisk = conv.stored, d.Tree.Read
 	if err := s.build(d.plan.Steps); err != nil {
 		return nil, err
 	}

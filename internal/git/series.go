@@ -25,6 +25,8 @@ type series struct {
 	steps []builtStep
 	// stored turns a file's planned content into what its blob holds.
 	stored func(name string, file version) []byte
+	// onDisk gives a file of the work tree that was read already, which is usually what the base holds. It may be nil.
+	onDisk func(name string) ([]byte, error)
 }
 
 type builtStep struct {
@@ -117,17 +119,18 @@ func (s *series) outcomes() []outcome {
 // diff renders the net change, from blob to blob.
 func (s *series) diff(ctx context.Context, prefix string) (string, error) {
 	outcomes := s.outcomes()
-	files := make([]diff.File, len(outcomes))
+	files := parallel.Map(outcomes, func(o outcome) diff.File {
+		file := diff.File{Old: diff.Side{Path: o.origin, Mode: s.draft.base.at(o.origin).mode}, New: diff.Side{Path: o.path, Mode: o.mode}}
+		if o.data != nil {
+			file.New.Data, file.Old.Data = s.stored(o.path, o.version), s.sameOnDisk(o.origin)
+		}
+		return file
+	})
 	var wanted []plumbing.Hash
 	var sides []*diff.Side
 	for i, o := range outcomes {
-		old := s.draft.base.at(o.origin)
-		files[i] = diff.File{Old: diff.Side{Path: o.origin, Mode: old.mode}, New: diff.Side{Path: o.path, Mode: o.mode}}
-		if o.data != nil {
-			files[i].New.Data = s.stored(o.path, o.version)
-		}
-		if old.mode != filemode.Empty && (o.data != nil || o.path == "") {
-			wanted, sides = append(wanted, old.hash), append(sides, &files[i].Old)
+		if old := &files[i].Old; old.Mode != filemode.Empty && old.Data == nil && (o.data != nil || o.path == "") {
+			wanted, sides = append(wanted, s.draft.base.at(o.origin).hash), append(sides, old)
 		}
 	}
 	contents, err := s.repo.read(ctx, wanted)
@@ -138,4 +141,14 @@ func (s *series) diff(ctx context.Context, prefix string) (string, error) {
 		side.Data = contents[i]
 	}
 	return diff.Unified(files, prefix)
+}
+
+// sameOnDisk gives the content of a file at the base where the work tree has just that, or else nil.
+func (s *series) sameOnDisk(name string) []byte {
+	if s.onDisk != nil && name != "" {
+		if data, err := s.onDisk(name); err == nil && blobHash(data) == s.draft.base.at(name).hash {
+			return data
+		}
+	}
+	return nil
 }

@@ -79,8 +79,11 @@ func (g *Graph) report() {
 
 func readsRelativeState(r *Reach) bool {
 	return slices.ContainsFunc(r.Lookups, func(lookup *Lookup) bool {
+		if lookup.Location.Backend != "local" {
+			return false
+		}
 		file := eval.Text(eval.Field(lookup.Settings, "path"))
-		return lookup.Location.Backend == "local" && eval.KnownText(file) && !tree.IsAbs(file)
+		return eval.KnownText(file) && !tree.IsAbs(file)
 	})
 }
 

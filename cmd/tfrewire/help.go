@@ -118,7 +118,7 @@ func describeFlag(flag cli.Flag) row {
 	if fallback := strings.Trim(documented.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "0s"}, fallback) {
 		described.meaning += " (default: " + fallback + ")"
 	}
-	if repeatable(flag) && !strings.Contains(described.meaning, "repeat") {
+	if repeatable(flag) && !strings.HasSuffix(described.meaning, "once)") {
 		described.meaning += " (repeatable)"
 	}
 	return described

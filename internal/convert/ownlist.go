@@ -28,7 +28,7 @@ func (w *wiring) overOwnList(in input) string {
 	}
 	for _, name := range in.port.depends {
 		elements, ok := w.elementsOf(name, value)
-		if !ok {
+		if !ok || value.repeat == module.Count && reorders(value.items[0].reach.Instance, name) {
 			continue
 		}
 		prefix := labelPrefix(value, elements)
@@ -69,6 +69,23 @@ func (w *wiring) elementsOf(name string, value delivery) ([]string, bool) {
 		}
 	}
 	return elements, len(elements) == len(value.items) && len(producers) == len(elements)
+}
+
+var reordering = []string{"sort", "reverse", "toset", "setunion", "setsubtract", "setintersection"}
+
+// reorders reports whether a list may be put in another order on its way down to a lookup. The two orders can
+// agree today, and a loop over the list would silently mismatch them once it grows.
+func reorders(in *module.Instance, name string) bool {
+	if in == nil {
+		return false
+	}
+	declared := in.Module.Variables()[name]
+	return declared != nil && module.Type(declared).IsSetType() || reorders(in.Parent, name) || in.Module.HasUse(func(use module.Use) bool {
+		return use.Attribute().Name != "for_each" && slices.ContainsFunc(use.Parents, func(parent hclsyntax.Node) bool {
+			call, ok := parent.(*hclsyntax.FunctionCallExpr)
+			return ok && slices.Contains(reordering, call.Name)
+		})
+	}, "var", name)
 }
 
 // labelPrefix is the name of the directory that holds the producers, or else of the lookup.

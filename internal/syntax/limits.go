@@ -87,8 +87,8 @@ func checkJSON(path string, src []byte) *diag.Diagnostic {
 }
 
 func checkTemplate(path string, src []byte) *diag.Diagnostic {
-	if !mayExceedLimits(src) {
-		return nil
+	if problem := checkLength(path, src); problem != nil || !mayExceedLimits(src) {
+		return problem
 	}
 	tokens, _ := hclsyntax.LexTemplate(src, path, hcl.InitialPos)
 	return checkTokens(tokens)

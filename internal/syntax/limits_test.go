@@ -56,6 +56,13 @@ func TestOtherSyntaxesHaveTheLimitsToo(t *testing.T) {
 	}
 }
 
+func TestATemplateHasTheLimitOnTokens(t *testing.T) {
+	text := "${[" + strings.Repeat("1,", syntax.MaxTokens) + "]}"
+	if _, err := syntax.ParseTemplate("long.tpl", []byte(text)); err == nil || !strings.Contains(err.Error(), "words and symbols") {
+		t.Errorf("got %.200v", err)
+	}
+}
+
 func TestALargeOrdinaryFileIsWithinTheLimits(t *testing.T) {
 	const many = 3 * syntax.MaxNesting
 	for name, text := range map[string]string{

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func checkWired(s *selection, wired *Analysis) error {
 		roots[u.Dir] = u
 	}
 	// A unit is evaluated lazily, and so by one goroutine.
-	err := first(parallel.Map(s.graph.Roots, func(u *graph.Unit) error {
+	err := cmp.Or(parallel.Map(s.graph.Roots, func(u *graph.Unit) error {
 		if u.Role == graph.Caller || len(u.Reaches) == 0 {
 			return nil
 		}
@@ -38,7 +39,7 @@ func checkWired(s *selection, wired *Analysis) error {
 			}
 		}
 		return nil
-	}))
+	})...)
 	if err != nil {
 		return err
 	}
@@ -97,19 +98,10 @@ func Check(before, after *graph.Graph) error {
 		}
 		return checkModule(before, after, before.Modules[dir], after.Modules[dir])
 	})...)
-	if err := first(errs); err != nil {
+	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
 	return checkVariants(before, after)
-}
-
-func first(errs []error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // checkVariants checks the modules as units run them, with their generated files.
@@ -120,7 +112,7 @@ func checkVariants(before, after *graph.Graph) error {
 		seen[u.Module] = true
 		return repeated || !u.Inspected()
 	})
-	return first(parallel.Map(units, func(u *graph.Unit) error { return checkModule(before, after, before.Unit(u.Dir).Module, u.Module) }))
+	return cmp.Or(parallel.Map(units, func(u *graph.Unit) error { return checkModule(before, after, before.Unit(u.Dir).Module, u.Module) })...)
 }
 
 func checkUnit(before, after *graph.Unit) error {

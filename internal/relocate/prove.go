@@ -2,7 +2,6 @@ package relocate
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/pins"
+	"github.com/tfrewire/tfrewire/internal/term"
 )
 
 // outcome is the planned repository, as relocate leaves it and as `state move` will.
@@ -108,7 +108,7 @@ func (p *planner) reportDifferences(differences []difference) {
 	for found, dirs := range units {
 		if found.follows {
 			p.report(diag.Warnf("path-follows", "A path that reaches Terraform follows the move",
-				"In %s, %s leads to the same file by its new path. If the path itself is stored, the next plan shows that.", some(dirs), found.what).At(found.where))
+				"In %s, %s leads to the same file by its new path. If the path itself is stored, the next plan shows that.", term.Some(dirs, 1), found.what).At(found.where))
 			continue
 		}
 		remedy := "Write it so that it does not depend on the unit's directory"
@@ -116,15 +116,8 @@ func (p *planner) reportDifferences(differences []difference) {
 			remedy = "Replace the lookup with tfrewire convert"
 		}
 		p.report(diag.Errorf("value-changes", "The move would change a value",
-			"In %s, the move would change %s, and no repair keeps it. %s, and run relocate again.", some(dirs), found.what, remedy).At(found.where))
+			"In %s, the move would change %s, and no repair keeps it. %s, and run relocate again.", term.Some(dirs, 1), found.what, remedy).At(found.where))
 	}
-}
-
-func some(dirs []string) string {
-	if len(dirs) == 1 {
-		return dirs[0]
-	}
-	return fmt.Sprintf("%s and %d more", dirs[0], len(dirs)-1)
 }
 
 // checkUnique refuses a new state key that another unit has, with its pin or without.

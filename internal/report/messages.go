@@ -75,5 +75,5 @@ func Conversion(out io.Writer, sum Summary, totals convert.Totals) {
 		}
 		parts = append(parts, colours.Yellow(term.Count(sum.Kept, "lookup")+" kept")+" ("+strings.Join(reasons, ", ")+")")
 	}
-	_, _ = fmt.Fprintf(out, "%s.\n%s", strings.Join(parts, ", "), strings.TrimPrefix(paragraph(limits(sum, colours)), "\n"))
+	_, _ = fmt.Fprintf(out, "%s.\n%s", strings.Join(parts, ", "), strings.TrimPrefix(term.Paragraph(limits(sum, colours)), "\n"))
 }

@@ -123,7 +123,7 @@ func notes(sum Summary, colours term.Palette) string {
 	if sum.Undeclared > 0 {
 		lines = append(lines, colours.Red(fmt.Sprintf("Undeclared dependencies: %d.", sum.Undeclared))+" Terragrunt may run those units before their producers.")
 	}
-	return paragraph(append(lines, limits(sum, colours)...))
+	return term.Paragraph(append(lines, limits(sum, colours)...))
 }
 
 // limits names what the promise does not cover.
@@ -137,13 +137,6 @@ func limits(sum Summary, colours term.Palette) []string {
 		lines = append(lines, colours.Yellow(term.Count(sum.NotInspected, "unit")+" not inspected:")+" the module cannot be read, and may hold more lookups. See --source-map.")
 	}
 	return lines
-}
-
-func paragraph(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return "\n" + strings.Join(lines, "\n") + "\n"
 }
 
 func (s Scan) next() string {

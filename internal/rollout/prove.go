@@ -85,7 +85,7 @@ func (p Proof) resume(ctx context.Context) (*verify.Report, error) {
 	}
 	options := p.Options
 	options.Base = base
-	report, err := p.run(ctx, options, "the unmerged rollout of "+some(environments), environments)
+	report, err := p.run(ctx, options, "the unmerged rollout of "+term.Some(environments, mostNamed), environments)
 	if err == nil {
 		report.Base.Ref = "the commit below the rollout"
 	}

@@ -134,19 +134,19 @@ func (s *Status) Text(again func(words ...string) string) string {
 		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\n", term.Safe(p.Name), p.Stage, p.Units, p.LookupsLeft, p.Bridged, p.Kept, p.Accepted, p.UnitsToMove, p.PinsLeft)
 	}
 	_ = table.Flush()
-	return text.String() + paragraph(s.advice(again))
+	return text.String() + term.SafeText(term.Paragraph(s.advice(again)))
 }
 
 func (s *Status) advice(again func(words ...string) string) []string {
 	var lines []string
 	if names := s.names(func(p Progress) bool { return !p.Listed }); len(names) > 0 {
-		lines = append(lines, fmt.Sprintf("A rollout leaves out %s: %s has no environment block for them.", some(names), config.FileName))
+		lines = append(lines, fmt.Sprintf("A rollout leaves out %s: %s has no environment block for them.", term.Some(names, mostNamed), config.FileName))
 	}
 	if names := s.names(func(p Progress) bool { return p.NotInspected > 0 }); len(names) > 0 {
-		lines = append(lines, fmt.Sprintf("Units of %s run modules that cannot be read, and may hold more lookups. See --source-map.", some(names)))
+		lines = append(lines, fmt.Sprintf("Units of %s run modules that cannot be read, and may hold more lookups. See --source-map.", term.Some(names, mostNamed)))
 	}
 	if names := s.names(func(p Progress) bool { return p.Kept > 0 }); len(names) > 0 {
-		lines = append(lines, fmt.Sprintf("Kept lookups in %s need a person: %s", some(names), again("scan", "--details")))
+		lines = append(lines, fmt.Sprintf("Kept lookups in %s need a person: %s", term.Some(names, mostNamed), again("scan", "--details")))
 	}
 	if names := s.names(func(p Progress) bool { return p.Stage == Relocated }); len(names) > 0 {
 		lines = append(lines, fmt.Sprintf("Once the move of %s is merged: %s", names[0], again("state", "move", "--env", names[0])))

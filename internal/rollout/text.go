@@ -30,7 +30,7 @@ func (r *Rollout) Text(colours term.Palette, dryRun bool, again func(words ...st
 			text.WriteString("\n" + l.Verification.Text(colours))
 		}
 	}
-	return text.String() + paragraph(r.leftovers()) + paragraph(r.advice(dryRun, again))
+	return text.String() + term.SafeText(term.Paragraph(r.leftovers())+term.Paragraph(r.advice(dryRun, again)))
 }
 
 func (l *Leg) describe() string {
@@ -62,6 +62,9 @@ func (l *Leg) describe() string {
 	}
 	return "nothing left to do"
 }
+
+// mostNamed is how many environments a sentence names.
+const mostNamed = 3
 
 // mostLeftovers is how many of each kind are shown. The JSON has all of them.
 const mostLeftovers = 10
@@ -120,20 +123,4 @@ func (r *Rollout) advice(dryRun bool, again func(words ...string) string) []stri
 		lines = append(lines, "No real plan was run. Before merging: "+again("verify"))
 	}
 	return append(lines, "What is left: "+again("rollout", "status"))
-}
-
-func paragraph(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return "\n" + term.SafeText(strings.Join(lines, "\n")) + "\n"
-}
-
-// some names the first few of a list.
-func some(names []string) string {
-	const most = 3
-	if more := len(names) - most; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), more)
-	}
-	return strings.Join(names, ", ")
 }

@@ -9,7 +9,7 @@ import (
 const (
 	// firstCollection is the heap that a run may fill before the collector starts. The runtime's own is
 	// minimumHeap, scaled by the percentage.
-	firstCollection, minimumHeap = 128 << 20, 4 << 20
+	firstCollection, minimumHeap = 64 << 20, 4 << 20
 	// softMemoryLimit is where the collector starts to trade time for memory.
 	softMemoryLimit = 976 << 20
 )

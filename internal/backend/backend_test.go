@@ -30,7 +30,7 @@ func locate(t *testing.T, files *tree.Tree, text string) backend.Location {
 
 func emptyTree(t *testing.T) *tree.Tree {
 	t.Helper()
-	files, err := tree.Open(t.TempDir(), tree.Status{})
+	files, err := tree.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

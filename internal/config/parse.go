@@ -73,7 +73,7 @@ func (c *Config) validate(body *hclsyntax.Body) diag.List {
 	for _, lookup := range c.Lookups {
 		globs(lookup.Range, append([]string{lookup.Module, lookup.Block}, lookup.Units...)...)
 		for _, name := range append(slices.Collect(maps.Values(lookup.Variables)), lookup.Name) {
-			if name != "" && !hclsyntax.ValidIdentifier(name) {
+			if name != "" && !syntax.IsIdentifier(name) {
 				problems = append(problems, diag.Errorf(Invalid, "Invalid name", "%q cannot name a variable. Use letters, digits and underscores, starting with a letter.", name).At(lookup.Range))
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/memo"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/shape"
@@ -48,8 +49,10 @@ type Analysis struct {
 	// readers lists the units that read each unit's config.
 	readers   map[string][]*graph.Unit
 	exposures map[*graph.Unit]exposure
-	layout    *layout
-	files     *editor
+	// chosenFiles holds the answers of fileFor.
+	chosenFiles memo.Map[[2]string, string]
+	layout      *layout
+	files       *editor
 	// edited says that files holds a tree other than the graph's.
 	edited bool
 	// notes is what the edits so far have to say.

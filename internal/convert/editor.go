@@ -109,6 +109,10 @@ func (a *Analysis) variablesFile(dir string) string { return a.fileFor(dir, "var
 
 // fileFor is where the module in dir gets new variables or outputs: where it has most, unless others share that file.
 func (a *Analysis) fileFor(dir, kind string) string {
+	return a.chosenFiles.Get([2]string{dir, kind}, func() string { return a.chooseFile(dir, kind) })
+}
+
+func (a *Analysis) chooseFile(dir, kind string) string {
 	variants := a.variants[dir]
 	best, most := "", 0
 	for _, file := range variants[0].Files {

@@ -71,12 +71,15 @@ func (l *layout) feed(p *port, instance *module.Instance) feed {
 			feeds = append(feeds, l.callFeed(in, instance))
 		}
 	}
-	l.feeds[key] = l.agreed(feeds, graph.Problemf(graph.BridgeMismatch,
-		"In this unit, the lookups that var.%s of %s serves read different states, or only some of them can be converted. Give each a variable of its own.", p.name, p.dir))
+	l.feeds[key] = l.agreed(feeds, func() *graph.Problem {
+		return graph.Problemf(graph.BridgeMismatch,
+			"In this unit, the lookups that var.%s of %s serves read different states, or only some of them can be converted. Give each a variable of its own.", p.name, p.dir)
+	})
 	return l.feeds[key]
 }
 
-func (l *layout) agreed(feeds []feed, problem *graph.Problem) feed {
+// agreed joins the feeds of one variable, and keeps their lookups for the problem if they differ.
+func (l *layout) agreed(feeds []feed, problem func() *graph.Problem) feed {
 	feeds = slices.DeleteFunc(feeds, func(f feed) bool { return f.state == vacant })
 	if len(feeds) == 0 {
 		return feed{}
@@ -86,7 +89,7 @@ func (l *layout) agreed(feeds []feed, problem *graph.Problem) feed {
 		joined.reaches, disagree = slices.Concat(joined.reaches, other.reaches), disagree || other.fingerprint != joined.fingerprint
 	}
 	if disagree {
-		l.keep(joined.reaches, problem)
+		l.keep(joined.reaches, problem())
 	}
 	return joined
 }
@@ -101,21 +104,26 @@ func (l *layout) slotFeed(s *slot, instance *module.Instance) feed {
 	}
 	whole := feed{state: fed, value: delivery{repeat: s.site.form.Repeat}, reaches: []*reach{r}}
 	for _, lookup := range r.Lookups {
-		source := fmt.Sprint(s.site.id(), lookup.Location)
-		if r.Unit.Role == graph.Caller {
-			// The unknowns are the caller's variables, which the printed form would not tell apart.
-			source = s.site.id() + lookup.Location.Store + lookup.Location.Key
-		} else if lookup.Producer != nil {
-			source = lookup.Producer.Dir
-		}
 		sent := s.Output
 		if sent == "" {
 			sent = fmt.Sprint(r.member.usage.Whole, r.member.outputs())
 		}
-		whole.add(lookup.Each, feed{value: delivery{slot: s, reach: r, lookup: lookup}, fingerprint: source + "\x00" + sent})
+		whole.add(lookup.Each, feed{value: delivery{slot: s, reach: r, lookup: lookup}, fingerprint: stateRead(s.site, lookup) + "\x00" + sent})
 	}
 	whole.fingerprint += "."
 	return whole
+}
+
+// stateRead is equal for the lookups that read one state.
+func stateRead(s *site, lookup *graph.Lookup) string {
+	switch {
+	case lookup.Reach.Unit.Role == graph.Caller:
+		// The unknowns are the caller's variables, which the printed form would not tell apart.
+		return s.id() + lookup.Location.Store + lookup.Location.Key
+	case lookup.Producer != nil:
+		return lookup.Producer.Dir
+	}
+	return s.id() + lookup.Location.String()
 }
 
 // add puts one instance's value into a feed.
@@ -137,7 +145,9 @@ func (l *layout) callFeed(in *inlet, instance *module.Instance) feed {
 	has := func(state feedState) bool {
 		return slices.ContainsFunc(feeds, func(f feed) bool { return f.state == state })
 	}
-	sibling := graph.Problemf(graph.SiblingKept, "Another instance of module.%s is kept, or reads another state through the same variable. Settle that one, and this one follows.", in.call.Name)
+	sibling := func() *graph.Problem {
+		return graph.Problemf(graph.SiblingKept, "Another instance of module.%s is kept, or reads another state through the same variable. Settle that one, and this one follows.", in.call.Name)
+	}
 	if in.spread == module.Single || !has(fed) {
 		return l.agreed(feeds, sibling)
 	}
@@ -157,7 +167,7 @@ func (l *layout) callFeed(in *inlet, instance *module.Instance) feed {
 		}
 	}
 	if has(withheld) {
-		l.keep(whole.reaches, sibling)
+		l.keep(whole.reaches, sibling())
 	}
 	return whole
 }

@@ -4,13 +4,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // chooseForm gives an unbridged site the plainest form that keeps its meaning, and its slots their types.
@@ -135,7 +135,7 @@ func (a *Analysis) addObjectSlot(s *site) {
 				}
 				anyKnown = anyKnown || attributes[name] != cty.DynamicPseudoType
 				mayVary = mayVary || attributes[name].HasDynamicTypes() && !a.types.Output(lookup.Producer, name).Shape.Null()
-				complete = complete && hclsyntax.ValidIdentifier(name) && name != "for"
+				complete = complete && syntax.IsIdentifier(name) && name != "for"
 			}
 			complete = complete && all
 		}

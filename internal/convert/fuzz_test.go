@@ -170,7 +170,7 @@ func FuzzAReferenceKeepsItsValue(f *testing.F) {
 			f.Add(expression, uint8(repeat))
 		}
 	}
-	empty, err := tree.Open(f.TempDir(), tree.Status{})
+	empty, err := tree.Open(f.TempDir())
 	if err != nil {
 		f.Fatal(err)
 	}

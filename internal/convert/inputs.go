@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,14 +16,14 @@ import (
 	"github.com/tfrewire/tfrewire/internal/shape"
 )
 
-// render spells the unit's new inputs, and the generate blocks of those that are too large to be inputs.
-func (w *wiring) render() (entries string, generated []string) {
+// render spells the unit's new inputs, their dependencies, and the generate blocks of those that are too large to be inputs.
+func (w *wiring) render() {
 	// Loops come first, since they need their labels to follow a pattern.
 	exprs := map[*port]string{}
 	for _, in := range w.inputs {
 		exprs[in.port] = w.overOwnList(in)
 	}
-	var lines []string
+	var lines, generated []string
 	for _, in := range w.inputs {
 		expr, comment := exprs[in.port], ""
 		if expr == "" {
@@ -35,7 +36,13 @@ func (w *wiring) render() (entries string, generated []string) {
 		}
 		lines = append(lines, comment+in.port.name+" = "+w.encoded(in, expr))
 	}
-	return strings.Join(lines, "\n"), generated
+	slices.SortStableFunc(w.dependencies, func(a, b *dependency) int { return cmp.Compare(a.label, b.label) })
+	for _, d := range w.dependencies {
+		if !d.exists {
+			w.blocks = append(w.blocks, w.dependencyBlock(d))
+		}
+	}
+	w.entries, w.blocks = strings.Join(lines, "\n"), append(w.blocks, generated...)
 }
 
 // encoded wraps a value so that it arrives unchanged. Terraform parses what it gets as HCL for every type but string.

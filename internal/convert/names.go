@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
@@ -28,7 +26,7 @@ func identifier(text, fallback string) string {
 	if name == "" {
 		return fallback
 	}
-	if !hclsyntax.ValidIdentifier(name) {
+	if !syntax.IsIdentifier(name) {
 		return identifier(fallback+"_"+nonASCII.ReplaceAllString(name, ""), fallback)
 	}
 	return name

@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 
 // load evaluates a drawn repository without writing it, laid over an empty directory.
 func load(t *rapid.T, empty string, repo random.Repository) *graph.Graph {
-	files, err := tree.Open(empty, tree.Status{})
+	files, err := tree.Open(empty)
 	if err != nil {
 		t.Fatal(err)
 	}

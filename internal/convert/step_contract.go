@@ -40,9 +40,11 @@ func (a *Analysis) contract(sites []*site) error {
 		}
 	}
 	for _, phase := range []func(){
-		func() { a.removeBlocks(sites) },
+		func() {
+			a.removeBlocks(sites)
+			a.collapseLocals(sites, inlined)
+		},
 		func() { a.removeDependsOn(sites) },
-		func() { a.collapseLocals(sites, inlined) },
 		func() { a.inlineLocals(sites, inlined) },
 		func() { a.settleVariables(sites) },
 		func() { a.removeEmptyGenerates(sites) },
@@ -102,6 +104,9 @@ func (a *Analysis) removeDependsOn(sites []*site) {
 	var lists []list
 	gone := map[hclsyntax.Expression]bool{}
 	a.eachDoc(sites, func(s *site, doc siteDoc) {
+		if !doc.MayMention("depends_on") {
+			return
+		}
 		for _, ref := range doc.RefsTo("data", module.RemoteState, s.name) {
 			if attr := ref.Attribute(); attr.Name == "depends_on" {
 				gone[ref.Chain(3).Expr], lists = true, union(lists, []list{{doc.Doc, attr}})

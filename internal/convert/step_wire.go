@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
@@ -22,6 +23,10 @@ type wiring struct {
 	dependencies []*dependency
 	// hoisted lists the inputs whose lists move into locals, where other inputs can loop over them.
 	hoisted []hoist
+
+	// entries spells the new inputs, and blocks the new dependency and generate blocks.
+	entries string
+	blocks  []string
 }
 
 type input struct {
@@ -31,23 +36,24 @@ type input struct {
 
 // writeUnits gives each unit its dependency blocks and inputs.
 func (s *selection) writeUnits() error {
-	entries, generated := make([]string, len(s.wirings)), make([][]string, len(s.wirings))
-	for i, w := range s.wirings {
+	for _, w := range s.wirings {
 		slices.SortFunc(w.inputs, func(a, b input) int { return cmp.Compare(a.port.name, b.port.name) })
-		entries[i], generated[i] = w.render()
-		w.tidy(w.doc())
+		w.render()
 	}
+	s.editUnits((*wiring).tidy)
 	if err := s.files.Flush(); err != nil {
 		return err
 	}
-	for i, w := range s.wirings {
-		w.addBlocks(w.doc(), generated[i])
-		addInputs(w.doc(), entries[i])
-	}
+	s.editUnits(func(w *wiring, doc *edit.Doc) {
+		w.addBlocks(doc)
+		addInputs(doc, w.entries)
+	})
 	return nil
 }
 
-func (w *wiring) doc() *edit.Doc { return w.files.File(w.unit.Own.File.Path) }
+func (s *selection) editUnits(change func(*wiring, *edit.Doc)) {
+	parallel.Each(s.wirings, func(w *wiring) { change(w, s.files.File(w.unit.Own.File.Path)) })
+}
 
 // tidy makes the edits to what the unit has already.
 func (w *wiring) tidy(doc *edit.Doc) {
@@ -84,7 +90,7 @@ func removeFromList(doc *edit.Doc, expr hclsyntax.Expression, holder hcl.Range, 
 	}
 }
 
-func (w *wiring) addBlocks(doc *edit.Doc, generated []string) {
+func (w *wiring) addBlocks(doc *edit.Doc) {
 	var locals, blocks []string
 	for _, moved := range w.hoisted {
 		locals = append(locals, moved.local+" = "+moved.list)
@@ -98,13 +104,7 @@ func (w *wiring) addBlocks(doc *edit.Doc, generated []string) {
 	} else if len(locals) > 0 {
 		blocks = append(blocks, "locals {\n"+strings.Join(locals, "\n")+"\n}")
 	}
-	slices.SortStableFunc(w.dependencies, func(a, b *dependency) int { return cmp.Compare(a.label, b.label) })
-	for _, d := range w.dependencies {
-		if !d.exists {
-			blocks = append(blocks, w.dependencyBlock(d))
-		}
-	}
-	text := strings.Join(append(blocks, generated...), "\n\n")
+	text := strings.Join(append(blocks, w.blocks...), "\n\n")
 	switch existing, inputs := syntax.Blocks(doc.Body(), "dependency"), doc.Body().Attributes["inputs"]; {
 	case text == "":
 	case len(existing) > 0:

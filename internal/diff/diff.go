@@ -39,21 +39,11 @@ func Unified(files []File, prefix string) (string, error) {
 		// Of two patches to one path, the deletion has no new path, and so comes first.
 		return cmp.Or(cmp.Compare(cmp.Or(a.New.Path, a.Old.Path), cmp.Or(b.New.Path, b.Old.Path)), cmp.Compare(a.New.Path, b.New.Path))
 	})
-	type rendered struct {
-		text string
-		err  error
-	}
-	var text strings.Builder
-	for _, patch := range parallel.Map(patches, func(file File) rendered {
+	texts, err := parallel.Try(patches, func(file File) (string, error) {
 		hunks, err := file.hunks()
-		return rendered{file.header() + hunks, err}
-	}) {
-		if patch.err != nil {
-			return "", patch.err
-		}
-		text.WriteString(patch.text)
-	}
-	return text.String(), nil
+		return file.header() + hunks, err
+	})
+	return strings.Join(texts, ""), err
 }
 
 func (f File) below(prefix string) File {

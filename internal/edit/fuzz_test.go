@@ -120,7 +120,7 @@ func FuzzAnEditChangesOnlyWhatItNames(f *testing.F) {
 			}
 		}
 	}
-	empty, err := tree.Open(f.TempDir(), tree.Status{})
+	empty, err := tree.Open(f.TempDir())
 	if err != nil {
 		f.Fatal(err)
 	}

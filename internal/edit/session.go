@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -14,10 +16,11 @@ import (
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
-// Session gathers edits to a tree. It is for one goroutine.
+// Session gathers edits to a tree. Between two calls of Flush, goroutines may open and edit different files.
 type Session struct {
 	base, current *tree.Tree
 	syntax        *syntax.Cache
+	opening       sync.Mutex
 	open          map[string]*Doc
 	touched       map[string]bool
 	deleted       map[string]bool
@@ -34,14 +37,21 @@ func (s *Session) Tree() *tree.Tree { return s.current }
 
 // File opens a file, whose links must be resolved. One that does not exist starts empty.
 func (s *Session) File(path string) *Doc {
-	if s.open[path] == nil {
-		if s.current.Stat(path) == tree.File {
-			s.open[path] = s.newDoc(s.syntax.Read(s.current, path))
-		} else {
-			s.open[path] = s.newDoc(syntax.Parse(path, nil))
-		}
+	s.opening.Lock()
+	doc := s.open[path]
+	s.opening.Unlock()
+	if doc != nil {
+		return doc
 	}
-	return s.open[path]
+	if s.current.Stat(path) == tree.File {
+		doc = s.newDoc(s.syntax.Read(s.current, path))
+	} else {
+		doc = s.newDoc(syntax.Parse(path, nil))
+	}
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	s.open[path] = doc
+	return doc
 }
 
 // FileLike is File, where a new file takes the line endings and indentation of another.
@@ -78,37 +88,25 @@ func (s *Session) Delete(paths ...string) {
 
 // Flush applies the edits so far. Docs must be opened again afterwards.
 func (s *Session) Flush() error {
-	type outcome struct {
-		change tree.Change
-		err    error
+	docs := slices.DeleteFunc(slices.Collect(maps.Values(s.open)), func(doc *Doc) bool { return !doc.edited() })
+	slices.SortFunc(docs, func(a, b *Doc) int { return strings.Compare(a.Path, b.Path) })
+	changes, err := parallel.Try(docs, (*Doc).change)
+	if err != nil {
+		return err
 	}
-	var docs []*Doc
-	for _, path := range slices.Sorted(maps.Keys(s.open)) {
-		if s.open[path].edited() {
-			docs = append(docs, s.open[path])
+	var parses []func() *syntax.File
+	for i, doc := range docs {
+		if !changes[i].Delete {
+			parses = append(parses, s.syntax.Revise(doc.File, changes[i].Data))
 		}
-	}
-	var changes []tree.Change
-	for _, done := range parallel.Map(docs, func(doc *Doc) outcome {
-		data, err := doc.render()
-		if err == nil {
-			// Whatever comes next parses these, and would do it one at a time.
-			s.syntax.Revise(doc.File, data).Body()
-		}
-		return outcome{tree.Change{Path: doc.Path, Data: data, Delete: doc.DropIfEmpty && len(bytes.Trim(data, " \t\r\n"+syntax.BOM)) == 0}, err}
-	}) {
-		if done.err != nil {
-			return fmt.Errorf("editing %s: %w", done.change.Path, done.err)
-		}
-		changes = append(changes, done.change)
-	}
-	for _, doc := range docs {
 		if s.touched[doc.Path] {
 			// This version was made within the step, so nothing else has seen it.
 			s.syntax.Forget(doc.File)
 		}
 		s.touched[doc.Path] = true
 	}
+	// Whatever comes next reads these, one at a time.
+	parallel.Ahead(parses, func(parse func() *syntax.File) { parse().Body() })
 	for _, path := range slices.Sorted(maps.Keys(s.deleted)) {
 		changes, s.touched[path] = append(changes, tree.Change{Path: path, Delete: true}), true
 	}
@@ -116,6 +114,14 @@ func (s *Session) Flush() error {
 		s.current = s.current.With(changes)
 	}
 	return nil
+}
+
+func (d *Doc) change() (tree.Change, error) {
+	data, err := d.render()
+	if err != nil {
+		return tree.Change{}, fmt.Errorf("editing %s: %w", d.Path, err)
+	}
+	return tree.Change{Path: d.Path, Data: data, Delete: d.DropIfEmpty && len(bytes.Trim(data, " \t\r\n"+syntax.BOM)) == 0}, nil
 }
 
 // Step flushes, and gives all changes since the last Step.

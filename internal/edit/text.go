@@ -3,17 +3,23 @@ package edit
 import (
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // Quote renders text as an HCL string in which nothing is interpolated.
-func Quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
+func Quote(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\$%`, r) }) {
+		return `"` + text + `"`
+	}
+	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
+}
 
 // Key renders an object key, bare where that is safe.
 func Key(name string) string {
-	if hclsyntax.ValidIdentifier(name) && name != "for" && name != "null" {
+	if syntax.IsIdentifier(name) && name != "for" && name != "null" {
 		return name
 	}
 	return Quote(name)
@@ -21,7 +27,7 @@ func Key(name string) string {
 
 // Selector renders the selection of an attribute.
 func Selector(name string) string {
-	if hclsyntax.ValidIdentifier(name) {
+	if syntax.IsIdentifier(name) {
 		return "." + name
 	}
 	return "[" + Quote(name) + "]"

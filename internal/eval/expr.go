@@ -208,6 +208,9 @@ func index(collection, key cty.Value, doubts *int) (cty.Value, error) {
 		*doubts++
 		return Derive("index", collection, key), nil
 	}
+	if name, ok := String(key); ok && !collection.IsNull() && collection.Type().IsObjectType() && hasAttribute(collection, name) {
+		return collection.GetAttr(name), nil
+	}
 	element, problems := hcl.Index(collection, key, nil)
 	switch {
 	case !problems.HasErrors():

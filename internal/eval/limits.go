@@ -43,6 +43,13 @@ func checkValue(value cty.Value, budget *int) error {
 		return errTooLong
 	case value.Type() == cty.Number:
 		return checkNumber(value)
+	case value.Type().IsObjectType():
+		// Elements would sort the names.
+		for name := range value.Type().AttributeTypes() {
+			if err := checkValue(value.GetAttr(name), budget); err != nil {
+				return err
+			}
+		}
 	case value.CanIterateElements():
 		for _, element := range value.Elements() {
 			if err := checkValue(element, budget); err != nil {

@@ -106,7 +106,13 @@ func opaque(value cty.Value) bool {
 	if value.Type().IsMapType() {
 		return value.HasIndex(cty.StringVal(restKey)).True()
 	}
-	return value.Type().IsObjectType() && value.Type().HasAttribute(restKey)
+	return value.Type().IsObjectType() && hasAttribute(value, restKey)
+}
+
+// hasAttribute spares a name that is normalised already, as all are that come from HCL, cty's costly check of that.
+func hasAttribute(object cty.Value, name string) bool {
+	_, found := object.Type().AttributeTypes()[name]
+	return found
 }
 
 // Countable reports whether value is a collection whose keys are all known.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/term"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
@@ -36,9 +36,13 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
+	files, err := tree.Open(where.root)
+	if err != nil {
+		return nil, err
+	}
 	c := &Checkout{Root: where.root, Dir: where.scope, place: where}
 	if c.InGit() {
-		if c.status, err = readStatus(ctx, where); err != nil {
+		if c.status, err = readStatus(ctx, where, files); err != nil {
 			return nil, err
 		}
 	}
@@ -52,8 +56,8 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 	if exists(where.journalPath()) {
 		c.Warnings = append(c.Warnings, errUnfinished.With(diag.Warning))
 	}
-	c.Tree, err = tree.Open(c.Root, c.status.Status)
-	return c, err
+	c.Tree = files.Knowing(c.status.Status)
+	return c, nil
 }
 
 // OpenInPlace is Open for a plan that will not be committed. Its tree lets untracked files be
@@ -63,16 +67,14 @@ func OpenInPlace(ctx context.Context, dir string) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Tree, err = tree.Open(c.Root, tree.Status{Ignored: c.status.Ignored, Foreign: c.status.Foreign})
-	return c, err
+	c.Tree = c.Tree.Knowing(tree.Status{Ignored: c.status.Ignored, Foreign: c.status.Foreign})
+	return c, nil
 }
 
 // Prepare starts to read what a delivery will need, so that git works while the plan is made.
 func (c *Checkout) Prepare(ctx context.Context) {
 	if c.Head() != "" {
-		read := sync.OnceValues(func() (footing, error) { return c.place.repo().footing(ctx, c.Head()) })
-		c.prepared = read
-		go func() { _, _ = read() }()
+		c.prepared = parallel.Start(func() (footing, error) { return c.place.repo().footing(ctx, c.Head()) })
 	}
 }
 
@@ -138,11 +140,13 @@ func uncommitted(names []string) error {
 
 var codeSuffixes = []string{".tf", ".tf.json", ".tofu", ".tofu.json", ".hcl", ".hcl.json", ".tfvars", ".tfvars.json"}
 
+func isCode(name string) bool {
+	return slices.ContainsFunc(codeSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}
+
 // requireAllCode refuses a sparse checkout that could hide a caller or a reader of a state.
 func (c *Checkout) requireAllCode() error {
-	hidden := slices.DeleteFunc(slices.Clone(c.status.hidden), func(name string) bool {
-		return !slices.ContainsFunc(codeSuffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
-	})
+	hidden := slices.DeleteFunc(slices.Clone(c.status.hidden), func(name string) bool { return !isCode(name) })
 	if len(hidden) == 0 {
 		return nil
 	}

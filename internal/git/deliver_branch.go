@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/inplace"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 )
 
 func (d *delivery) onBranch(ctx context.Context) error {
@@ -19,13 +20,14 @@ func (d *delivery) onBranch(ctx context.Context) error {
 	if err := d.RequireClean(); err != nil || d.plan.Empty() {
 		return err
 	}
+	authorship := parallel.Start(func() (authorship, error) { return d.place.repo().authorship(ctx, d.Command) })
 	s, err := d.series(ctx)
+	by, unknown := authorship()
 	if err != nil || len(s.steps) == 0 {
 		return err
 	}
-	by, err := s.repo.authorship(ctx, d.Command)
-	if err != nil {
-		return err
+	if unknown != nil {
+		return unknown
 	}
 	top, err := d.stack(ctx, s, by)
 	if err != nil {

@@ -63,7 +63,7 @@ func newSeries(on footing, err error) (*series, error) {
 }
 
 func (s *series) build(steps []plan.Step) error {
-	start, err := s.draft.tree(".")
+	start, err := s.draft.encode(s.draft.tree("."))
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
@@ -21,31 +23,33 @@ type status struct {
 	unwatched map[string]bool
 }
 
-func readStatus(ctx context.Context, where place) (status, error) {
-	var changes, index string
-	var both errgroup.Group
-	both.Go(func() (err error) {
+// readStatus asks git about the work tree. While it waits, it reads the tracked code into files.
+func readStatus(ctx context.Context, where place, files *tree.Tree) (status, error) {
+	var changes string
+	var answered atomic.Bool
+	var slow errgroup.Group
+	slow.Go(func() (err error) {
+		defer answered.Store(true)
 		// With "matching", git names an ignored directory and does not enter it.
 		changes, err = where.repo().run(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
 			"--ignored=matching", "--untracked-files=normal", "--ignore-submodules=dirty")
-		return err
-	})
-	both.Go(func() (err error) {
-		index, err = where.repo().run(ctx, "ls-files", "-z", "-v", "--stage")
 		return err
 	})
 	s := status{
 		Status:    tree.Status{Ignored: map[string]bool{}, Untracked: map[string]bool{}, Foreign: map[string]bool{}},
 		unwatched: map[string]bool{},
 	}
-	if err := both.Wait(); err != nil {
+	index, err := where.repo().run(ctx, "ls-files", "-z", "-v", "--stage")
+	for _, record := range records(index) {
+		if name := s.addTracked(where, record); isCode(name) && !answered.Load() {
+			_, _ = files.Read(name)
+		}
+	}
+	if err := cmp.Or(slow.Wait(), err); err != nil {
 		return s, err
 	}
 	for _, record := range records(changes) {
 		s.addChange(where, record)
-	}
-	for _, record := range records(index) {
-		s.addTracked(where, record)
 	}
 	return s, nil
 }
@@ -76,7 +80,7 @@ func (s *status) addChange(where place, record string) {
 
 // addTracked reads "TAG MODE HASH STAGE\tPATH". The tag is S under skip-worktree, and in lower case
 // under assume-unchanged.
-func (s *status) addTracked(where place, record string) {
+func (s *status) addTracked(where place, record string) (name string) {
 	about, name, _ := strings.Cut(record, "\t")
 	skipped := about[0] == 'S' || about[0] == 's'
 	switch {
@@ -87,4 +91,5 @@ func (s *status) addTracked(where place, record string) {
 	case skipped || unicode.IsLower(rune(about[0])):
 		s.unwatched[name] = true
 	}
+	return name
 }

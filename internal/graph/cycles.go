@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/parallel"
 )
 
 // Edges holds, for each unit's directory, the directories that must come before it.
@@ -12,9 +14,9 @@ type Edges map[string][]string
 // DeclaredEdges gives the edges that Terragrunt follows today.
 func (g *Graph) DeclaredEdges() Edges {
 	edges := Edges{}
-	for _, u := range g.Units {
-		for _, edge := range u.Edges() {
-			edges[u.Dir] = append(edges[u.Dir], edge.To)
+	for i, own := range parallel.Map(g.Units, (*Unit).Edges) {
+		for _, edge := range own {
+			edges[g.Units[i].Dir] = append(edges[g.Units[i].Dir], edge.To)
 		}
 	}
 	return edges
@@ -22,16 +24,22 @@ func (g *Graph) DeclaredEdges() Edges {
 
 // markCycles keeps every lookup on a cycle, and not just one, so that the order of conversion never matters.
 func (g *Graph) markCycles() {
-	edges := g.DeclaredEdges()
 	var wanted []*Lookup
 	for _, u := range g.Units {
 		for _, r := range u.Reaches {
 			for _, lookup := range r.Lookups {
 				if r.Used && r.Keep == nil && !r.Converted && lookup.Producer != nil {
-					edges[u.Dir], wanted = append(edges[u.Dir], lookup.Producer.Dir), append(wanted, lookup)
+					wanted = append(wanted, lookup)
 				}
 			}
 		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	edges := g.DeclaredEdges()
+	for _, lookup := range wanted {
+		edges[lookup.Reach.Unit.Dir] = append(edges[lookup.Reach.Unit.Dir], lookup.Producer.Dir)
 	}
 	component := edges.components()
 	for _, lookup := range wanted {

@@ -100,6 +100,9 @@ type Unit struct {
 	Reaches []*Reach
 	// Cut holds the calls that could not be followed to the lookups below them.
 	Cut []Cut
+
+	// configOnly says that the Terragrunt configuration alone decides the backend.
+	configOnly bool
 }
 
 // Cut is a call that loops or passes a limit.

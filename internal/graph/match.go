@@ -4,12 +4,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/config"
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 )
 
 // owners indexes the roots that have a state.
@@ -20,6 +22,21 @@ type owners struct {
 }
 
 func (g *Graph) match() {
+	var open []*Lookup
+	for _, u := range g.Roots {
+		for _, r := range u.Reaches {
+			for _, lookup := range r.Lookups {
+				if !g.matchByConfig(lookup) && lookup.Problem == nil {
+					open = append(open, lookup)
+				}
+			}
+		}
+	}
+	index := sync.OnceValue(g.owners)
+	parallel.Each(open, func(lookup *Lookup) { lookup.Producer, lookup.Problem = index().find(lookup, g.Options.MatchByKey) })
+}
+
+func (g *Graph) owners() owners {
 	index := owners{byKey: map[string][]*Unit{}}
 	for _, u := range g.Roots {
 		if u.Broken != nil && !u.Excluded {
@@ -33,15 +50,7 @@ func (g *Graph) match() {
 			index.vague = append(index.vague, u)
 		}
 	}
-	for _, u := range g.Roots {
-		for _, r := range u.Reaches {
-			for _, lookup := range r.Lookups {
-				if !g.matchByConfig(lookup) && lookup.Problem == nil {
-					lookup.Producer, lookup.Problem = index.find(lookup, g.Options.MatchByKey)
-				}
-			}
-		}
-	}
+	return index
 }
 
 func (g *Graph) matchByConfig(lookup *Lookup) bool {
@@ -69,9 +78,11 @@ func (o owners) find(lookup *Lookup, byKey bool) (*Unit, *Problem) {
 	where := lookup.Location
 	sameKey := o.byKey[where.Key]
 	matches := filter(sameKey, func(u *Unit) bool { return where.Same(u.Location) })
-	possible := filter(sameKey, func(u *Unit) bool { return where.CouldBe(u.Location) })
-	if len(matches) == 0 && byKey {
-		matches = possible
+	var possible []*Unit
+	if len(matches) == 0 {
+		if possible = filter(sameKey, func(u *Unit) bool { return where.CouldBe(u.Location) }); byKey {
+			matches = possible
+		}
 	}
 	units := filter(matches, func(u *Unit) bool { return u.Role == Terragrunt })
 	switch {

@@ -93,7 +93,7 @@ func (g *Graph) doubtUnit(u *Unit) diag.List {
 		problem := diag.Warnf(string(Limit), "Cannot follow a module call", "In %s, %v. The lookups below it are kept.", u.Dir, cut.Err).At(cut.Call.Range())
 		problems, g.Doubts = append(problems, problem), append(g.Doubts, Doubt{Problem: problem, dirs: []string{cut.Call.Dir}})
 	}
-	if u.Role != Terragrunt {
+	if u.Role != Terragrunt || u.Inspected() && u.Broken == nil {
 		return problems
 	}
 	source, remedy := u.Source.Text, "Pass --source-map URL=DIR to read it from a local clone."

@@ -53,9 +53,13 @@ func (g *Graph) start(u *Unit, dir string, same *Unit) {
 	if dir != "" {
 		u.Module, u.Root = code, root
 	}
-	u.Backend = backendOf(u, root)
-	u.Location, _ = backend.Locate(g.Tree, u.Backend)
 	_, declared := code.Backend()
+	if u.configOnly = !declared && len(u.Arguments("init")) == 0; u.configOnly && same != nil && same.configOnly {
+		u.Backend, u.Location = same.Backend, same.Location
+	} else {
+		u.Backend = backendOf(u, root)
+		u.Location, _ = backend.Locate(g.Tree, u.Backend)
+	}
 	inCache := u.Source.Text != "" && !declared && u.RemoteState == nil
 	u.Stateless = u.Role == Caller || inCache || u.Source.Text == "" && !hasCode(code)
 }

@@ -15,7 +15,7 @@ import (
 // start runs the module a, whose main.tf starts an archive.
 func start(t *testing.T, archive string) *module.Instance {
 	t.Helper()
-	files, err := tree.Open(fixture.Text(t, "-- a/main.tf --\n"+archive).Write(t), tree.Status{})
+	files, err := tree.Open(fixture.Text(t, "-- a/main.tf --\n"+archive).Write(t))
 	if err != nil {
 		t.Fatal(err)
 	}

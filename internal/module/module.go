@@ -25,6 +25,7 @@ type Module struct {
 	// inForce holds the files in the order that Terraform merges them.
 	inForce                       []*File
 	variables, outputs, resources func() map[string]*Item
+	backend                       func() (Decl, bool)
 }
 
 func newModule(dir string, files []*File) *Module {
@@ -53,6 +54,7 @@ func newModule(dir string, files []*File) *Module {
 	m.variables = sync.OnceValue(func() map[string]*Item { return m.items("variable", 1) })
 	m.outputs = sync.OnceValue(func() map[string]*Item { return m.items("output", 1) })
 	m.resources = sync.OnceValue(m.readResources)
+	m.backend = sync.OnceValues(m.readBackend)
 	return m
 }
 
@@ -172,7 +174,9 @@ func (m *Module) LookupUses(name string) []Use {
 }
 
 // Backend gives the backend or cloud block in force.
-func (m *Module) Backend() (Decl, bool) {
+func (m *Module) Backend() (Decl, bool) { return m.backend() }
+
+func (m *Module) readBackend() (Decl, bool) {
 	if !slices.ContainsFunc(m.inForce, func(file *File) bool {
 		return file.MayHold("terraform") && (file.MayMention("backend") || file.MayMention("cloud"))
 	}) {

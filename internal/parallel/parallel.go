@@ -1,7 +1,8 @@
-// Package parallel spreads pure computation over the processors, keeping results in order.
+// Package parallel spreads work over the processors, keeping results in order.
 package parallel
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -9,24 +10,52 @@ import (
 
 // Each calls work for every item, and returns when all are done.
 func Each[T any](items []T, work func(T)) {
-	Map(items, func(item T) struct{} {
-		work(item)
-		return struct{}{}
-	})
+	spread(len(items), func(i int) { work(items[i]) })
 }
 
 // Map calls work for every item, and gives the results in the items' order.
 func Map[T, R any](items []T, work func(T) R) []R {
 	results := make([]R, len(items))
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
-				results[i] = work(items[i])
-			}
-		})
-	}
-	workers.Wait()
+	spread(len(items), func(i int) { results[i] = work(items[i]) })
 	return results
+}
+
+// Try is Map for work that can fail. The error is that of the first item to have one.
+func Try[T, R any](items []T, work func(T) (R, error)) ([]R, error) {
+	results, errs := make([]R, len(items)), make([]error, len(items))
+	spread(len(items), func(i int) { results[i], errs[i] = work(items[i]) })
+	return results, cmp.Or(errs...)
+}
+
+// Ahead starts work on the processors that the caller leaves idle, and does not wait. It is for filling a
+// cache: the caller must get the same results whether or not the work is done.
+func Ahead[T any](items []T, work func(T)) {
+	next := new(atomic.Int64)
+	for range min(runtime.GOMAXPROCS(0)-1, len(items)) {
+		// From the end, so that a caller who goes through the same items does not wait on each.
+		go drain(next, len(items), func(i int) { work(items[len(items)-1-i]) })
+	}
+}
+
+// Start begins work, and gives a function that waits for its result.
+func Start[R any](work func() (R, error)) func() (R, error) {
+	result := sync.OnceValues(work)
+	go func() { _, _ = result() }()
+	return result
+}
+
+func spread(count int, work func(int)) {
+	next := new(atomic.Int64)
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), count) - 1 {
+		helpers.Go(func() { drain(next, count, work) })
+	}
+	drain(next, count, work)
+	helpers.Wait()
+}
+
+func drain(next *atomic.Int64, count int, work func(int)) {
+	for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+		work(i)
+	}
 }

@@ -15,7 +15,7 @@ func BenchmarkEstate(b *testing.B) {
 		b.Fatal(err)
 	}
 	load := func(b *testing.B) *graph.Graph {
-		files, err := tree.Open(dir, tree.Status{})
+		files, err := tree.Open(dir)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // AnyKey selects whichever element of a collection.
@@ -128,7 +129,7 @@ func declarable(typ cty.Type) bool {
 		return !slices.ContainsFunc(typ.TupleElementTypes(), func(element cty.Type) bool { return !declarable(element) })
 	case typ.IsObjectType():
 		for name, field := range typ.AttributeTypes() {
-			if !hclsyntax.ValidIdentifier(name) || name == "for" || !declarable(field) {
+			if !syntax.IsIdentifier(name) || name == "for" || !declarable(field) {
 				return false
 			}
 		}

@@ -35,9 +35,10 @@ func (c *Cache) Read(files *tree.Tree, path string) *File {
 	return c.read.Get(keyOf(path, src), func() *File { return Parse(path, src) })
 }
 
-// Revise parses src, which a tree is about to hold in place of an earlier version, for Read to find.
-func (c *Cache) Revise(earlier *File, src []byte) *File {
-	return c.read.Get(keyOf(earlier.Path, src), func() *File { return Reparse(earlier, src) })
+// Revise announces src, which a tree is about to hold in place of an earlier version. The first Read of it
+// parses only what changed, unless parse has done so by then.
+func (c *Cache) Revise(earlier *File, src []byte) (parse func() *File) {
+	return c.read.Defer(keyOf(earlier.Path, src), func() *File { return Reparse(earlier, src) })
 }
 
 // Forget drops a version of a file that nothing will read again.

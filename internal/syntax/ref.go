@@ -213,3 +213,9 @@ func IsNull(expr hclsyntax.Expression) bool {
 	literal, ok := Bare(expr).(*hclsyntax.LiteralValueExpr)
 	return ok && literal.Val.IsNull()
 }
+
+// IsIdentifier is hclsyntax.ValidIdentifier, without starting the lexer for a name in ASCII.
+func IsIdentifier(name string) bool {
+	word := (&skimmer{src: []byte(name)}).word()
+	return name != "" && len(word) == len(name) || hclsyntax.ValidIdentifier(name)
+}

@@ -23,7 +23,7 @@ func (c Change) KeepsContent() bool { return c.From != "" && c.Data == nil && c.
 
 // With returns a view in which the changes, all relative to t, are made at once.
 func (t *Tree) With(changes []Change) *Tree {
-	next := &Tree{disk: t.disk, status: t.status, files: map[string]Change{}, dirs: map[string][]Entry{}}
+	next := &Tree{disk: t.disk, status: t.status, files: make(map[string]Change, len(t.files)+len(changes)), dirs: map[string][]Entry{}}
 	maps.Copy(next.files, t.files)
 	maps.Copy(next.dirs, t.dirs)
 	for _, change := range changes {
@@ -54,12 +54,13 @@ func (t *Tree) With(changes []Change) *Tree {
 func (t *Tree) link(name string, kind Kind) {
 	dir, entry := path.Dir(name), Entry{Name: path.Base(name), Kind: kind}
 	entries := t.list(dir)
-	i, found := slices.BinarySearchFunc(entries, entry.Name, byName)
-	switch {
+	switch i, found := slices.BinarySearchFunc(entries, entry.Name, byName); {
 	case !found:
 		t.dirs[dir] = slices.Insert(slices.Clone(entries), i, entry)
 	case entries[i] != entry:
 		t.dirs[dir] = slices.Replace(slices.Clone(entries), i, i+1, entry)
+	default:
+		return
 	}
 	if dir != "." {
 		t.link(dir, Dir)

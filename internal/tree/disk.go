@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"syscall"
-
-	"github.com/tfrewire/tfrewire/internal/memo"
 )
 
 // MaxFileSize is the size past which a file is not read.
@@ -17,40 +18,75 @@ const MaxFileSize = 16 << 20
 // ErrTooLarge is the error for a file past MaxFileSize.
 var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 
-type content struct {
-	data []byte
-	err  error
-}
-
 // disk remembers what the file system answered.
 type disk struct {
-	root  string
-	dirs  memo.Map[string, []Entry]
-	files memo.Map[string, content]
+	root string
+	top  node
+}
+
+// node is one name on the disk. What it holds is read when first asked for.
+type node struct {
+	listed  sync.Once
+	entries []Entry
+	// below has a node for each entry, and a last one for "..".
+	below []node
+
+	loaded sync.Once
+	data   []byte
+	err    error
 }
 
 func (d *disk) abs(name string) string { return filepath.Join(d.root, filepath.FromSlash(name)) }
 
-func (d *disk) list(dir string) []Entry {
-	return d.dirs.Get(dir, func() []Entry {
-		// A directory that cannot be listed is empty to Terraform as well.
-		found, _ := os.ReadDir(d.abs(dir))
-		entries := make([]Entry, 0, len(found))
-		for _, entry := range found {
-			if kind := kindOf(entry.Type()); kind != Missing {
-				entries = append(entries, Entry{Name: entry.Name(), Kind: kind})
-			}
-		}
-		return entries
-	})
+// find gives the node of a path, or nil.
+func (d *disk) find(name string) *node {
+	if name == "." {
+		return &d.top
+	}
+	dir, base := ".", name
+	if i := strings.LastIndexByte(name, '/'); i >= 0 {
+		dir, base = name[:i], name[i+1:]
+	}
+	found, _ := d.child(d.find(dir), dir, base)
+	return found
 }
 
-func (d *disk) read(name string) ([]byte, error) {
-	file := d.files.Get(name, func() content {
-		data, err := readBounded(d.abs(name))
-		return content{data, err}
+// child looks base up in the directory dir, whose node is in.
+func (d *disk) child(in *node, dir, base string) (*node, Kind) {
+	entries := d.list(in, dir)
+	if in != nil && base == ".." {
+		return &in.below[len(entries)], Dir
+	}
+	if i, ok := slices.BinarySearchFunc(entries, base, byName); ok {
+		return &in.below[i], entries[i].Kind
+	}
+	return nil, Missing
+}
+
+func (d *disk) list(at *node, dir string) []Entry {
+	if at == nil {
+		return nil
+	}
+	at.listed.Do(func() {
+		// A directory that cannot be listed is empty to Terraform as well.
+		found, _ := os.ReadDir(d.abs(dir))
+		at.entries = make([]Entry, 0, len(found))
+		for _, entry := range found {
+			if kind := kindOf(entry.Type()); kind != Missing {
+				at.entries = append(at.entries, Entry{Name: entry.Name(), Kind: kind})
+			}
+		}
+		at.below = make([]node, len(at.entries)+1)
 	})
-	return file.data, file.err
+	return at.entries
+}
+
+func (d *disk) read(at *node, name string) ([]byte, error) {
+	if at == nil {
+		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+	}
+	at.loaded.Do(func() { at.data, at.err = readBounded(d.abs(name)) })
+	return at.data, at.err
 }
 
 func readBounded(name string) ([]byte, error) {

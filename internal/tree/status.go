@@ -16,6 +16,13 @@ type Status struct {
 	Foreign map[string]bool
 }
 
+// Knowing returns the same view with another status.
+func (t *Tree) Knowing(status Status) *Tree {
+	next := *t
+	next.status = status
+	return &next
+}
+
 // Mounts is the directory below which modules of other repositories are laid over the tree.
 const Mounts = "@pinned"
 

@@ -35,8 +35,8 @@ type Tree struct {
 	dirs   map[string][]Entry // the listings that planned changes altered
 }
 
-// Open views the directory root. The zero Status, for a directory outside git, makes every file writable.
-func Open(root string, status Status) (*Tree, error) {
+// Open views the directory root as one outside git, in which every file is writable.
+func Open(root string) (*Tree, error) {
 	abs, err := filepath.Abs(root)
 	if err == nil {
 		abs, err = filepath.EvalSymlinks(abs)
@@ -44,7 +44,7 @@ func Open(root string, status Status) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", root, err)
 	}
-	return &Tree{disk: &disk{root: abs}, status: status}, nil
+	return &Tree{disk: &disk{root: abs}}, nil
 }
 
 // Abs gives the absolute form of a path, with forward slashes.
@@ -80,7 +80,7 @@ func (t *Tree) list(dir string) []Entry {
 	if entries, ok := t.dirs[dir]; ok {
 		return entries
 	}
-	return t.disk.list(dir)
+	return t.disk.list(t.disk.find(dir), dir)
 }
 
 // Lstat says what name is, without following a link in its last element.
@@ -95,11 +95,12 @@ func (t *Tree) Lstat(name string) Kind {
 	return t.kind(dir, path.Base(name))
 }
 
-func (t *Tree) kind(dir, base string) Kind {
+func (t *Tree) kind(dir, base string) Kind { return kindIn(t.list(dir), base) }
+
+func kindIn(entries []Entry, base string) Kind {
 	if base == ".." {
 		return Dir
 	}
-	entries := t.list(dir)
 	if i, ok := slices.BinarySearchFunc(entries, base, byName); ok {
 		return entries[i].Kind
 	}
@@ -110,39 +111,50 @@ func byName(entry Entry, name string) int { return strings.Compare(entry.Name, n
 
 // Stat says what name leads to.
 func (t *Tree) Stat(name string) Kind {
-	_, kind, _ := t.follow(name, nil)
-	return kind
+	found, _ := t.follow(name, nil)
+	return found.kind
 }
 
 // Resolve follows every link in name. A loop is an error that prints it.
 func (t *Tree) Resolve(name string) (string, error) {
-	resolved, _, err := t.follow(name, nil)
-	return resolved, err
+	found, err := t.follow(name, nil)
+	return found.path, err
 }
 
-func (t *Tree) follow(name string, links []string) (string, Kind, error) {
-	dir, kind := ".", Dir
+// target is what a name leads to. onDisk is nil for what only a planned change makes.
+type target struct {
+	path   string
+	kind   Kind
+	onDisk *node
+}
+
+func (t *Tree) follow(name string, links []string) (target, error) {
+	at := target{".", Dir, &t.disk.top}
 	if name == "." {
-		return dir, kind, nil
+		return at, nil
 	}
 	for start := 0; start <= len(name); {
 		end := strings.IndexByte(name[start:], '/') + start
 		if end < start {
 			end = len(name)
 		}
-		if kind != Dir {
-			return name, Missing, nil
+		if at.kind != Dir {
+			return target{path: name}, nil
 		}
-		if kind = t.kind(dir, name[start:end]); kind == Link {
-			link := name[:end]
+		next := target{path: name[:end]}
+		next.onDisk, next.kind = t.disk.child(at.onDisk, at.path, name[start:end])
+		if entries, altered := t.dirs[at.path]; altered {
+			next.kind = kindIn(entries, name[start:end])
+		}
+		if link := next.path; next.kind == Link {
 			if slices.Contains(links, link) {
-				return "", Missing, fmt.Errorf("symbolic links form a loop: %s", strings.Join(append(links, link), " -> "))
+				return target{}, fmt.Errorf("symbolic links form a loop: %s", strings.Join(append(links, link), " -> "))
 			}
-			return t.follow(path.Join(t.Join(dir, t.Readlink(link)), name[end:]), append(links, link))
+			return t.follow(path.Join(t.Join(at.path, t.Readlink(link)), name[end:]), append(links, link))
 		}
-		dir, start = name[:end], end+1
+		at, start = next, end+1
 	}
-	return name, kind, nil
+	return at, nil
 }
 
 // Readlink gives a link's target as written, or "" for anything else.
@@ -159,17 +171,19 @@ func (t *Tree) Readlink(name string) string {
 // Read gives a file's content, through links. The caller must not change the slice, and gets the
 // same slice for as long as the content is the same.
 func (t *Tree) Read(name string) ([]byte, error) {
-	resolved, kind, err := t.follow(name, nil)
+	found, err := t.follow(name, nil)
 	if err != nil {
 		return nil, err
 	}
-	if kind != File {
+	if found.kind != File {
 		return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 	}
-	if planned, ok := t.files[resolved]; ok && !planned.KeepsContent() {
+	switch planned, ok := t.files[found.path]; {
+	case !ok:
+		return t.disk.read(found.onDisk, found.path)
+	case planned.KeepsContent():
+		return t.disk.read(t.disk.find(planned.From), planned.From)
+	default:
 		return planned.Data, nil
-	} else if ok {
-		resolved = planned.From
 	}
-	return t.disk.read(resolved)
 }

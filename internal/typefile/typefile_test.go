@@ -10,7 +10,7 @@ import (
 
 func read(t *testing.T, changes ...tree.Change) (*typefile.File, error) {
 	t.Helper()
-	files, err := tree.Open(t.TempDir(), tree.Status{})
+	files, err := tree.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -114,12 +114,20 @@ func (c *Config) local(name string) (cty.Value, error) {
 // Locals evaluates all of the file's locals.
 func (c *Config) Locals() cty.Value {
 	fields := map[string]cty.Value{}
-	for _, block := range syntax.Blocks(c.File.Body(), "locals") {
-		for _, attr := range syntax.Attributes(block.Body) {
-			fields[attr.Name], _ = c.local(attr.Name)
-		}
+	for _, name := range c.evaluateLocals() {
+		fields[name], _ = c.local(name)
 	}
 	return cty.ObjectVal(fields)
+}
+
+func (c *Config) evaluateLocals() (names []string) {
+	for _, block := range syntax.Blocks(c.File.Body(), "locals") {
+		for _, attr := range syntax.Attributes(block.Body) {
+			_, _ = c.local(attr.Name)
+			names = append(names, attr.Name)
+		}
+	}
+	return names
 }
 
 // Variable implements eval.Scope.

@@ -84,7 +84,7 @@ func unitFiles(c *fixture.Case) []string {
 
 func loaderAt(t *testing.T, root string, env ...string) *unit.Loader {
 	t.Helper()
-	files, err := tree.Open(root, tree.Status{})
+	files, err := tree.Open(root)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -76,9 +76,9 @@ func (l *Loader) Load(file string) *Unit {
 	u.Own = u.open(file, u.Dir, nil)
 	u.Settings = u.Own.Settings()
 	// Terragrunt evaluates every local, so one that nothing uses can still read another unit.
-	u.Own.Locals()
+	u.Own.evaluateLocals()
 	for _, include := range u.Own.Includes {
-		include.Config.Locals()
+		include.Config.evaluateLocals()
 	}
 	u.loaded = loaded{len(u.Problems), u.Broken}
 	return u

@@ -18,7 +18,7 @@ func (v *verifier) checkIsolated(desk *scratch.Desk, on *side, u *graph.Unit) er
 	if on != v.base {
 		return nil
 	}
-	copied, err := tree.Open(desk.Root, tree.Status{})
+	copied, err := tree.Open(desk.Root)
 	if err != nil {
 		return err
 	}

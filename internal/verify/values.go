@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // The notes that stand for a value.
@@ -57,7 +57,7 @@ func step(key any) string {
 	switch {
 	case !ok:
 		return fmt.Sprintf("[%v]", key)
-	case hclsyntax.ValidIdentifier(name):
+	case syntax.IsIdentifier(name):
 		return "." + name
 	}
 	return "[" + strconv.Quote(name) + "]"

@@ -30,7 +30,7 @@ type Unit struct {
 // Evaluate reads the unit in dir, which is relative to root, the top of its repository. env is what get_env
 // sees. The error is for a file that is missing or does not parse.
 func Evaluate(root, dir string, env map[string]string) (*Unit, error) {
-	files, err := tree.Open(root, tree.Status{})
+	files, err := tree.Open(root)
 	if err != nil {
 		return nil, err
 	}

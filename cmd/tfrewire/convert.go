@@ -2,10 +2,7 @@ package main
 
 import (
 	"errors"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -71,56 +68,54 @@ type converted struct {
 }
 
 func convertRepository(c *cli.Context) error {
-	repo, err := loadRepository(c)
+	result, planned, err := planConversion(c)
 	if err != nil {
 		return err
 	}
-	options, err := repo.convertOptions(c)
-	if err != nil {
+	if !planned.JSON {
+		printBriefly(c, result.Diagnostics, 3)
+		printBriefly(c, report.Kept(result.Lookups), 5)
+	}
+	if result.delivered, err = deliver(c, planned); err != nil {
 		return err
 	}
-	branch, asJSON := defaultBranch("convert", c.StringSlice(flagEnv)), c.String(flagFormat) == formatJSON
-	if !c.Bool(flagNoCommit) {
-		// Uncommitted changes would shape the plan, and its refusals.
-		if err := repo.Checkout.RequireClean(); err != nil {
-			return err
-		}
-		repo.Checkout.Prepare(c.Context)
+	if report.Conversion(c.App.ErrWriter, result.Summary, result.Totals); planned.JSON {
+		err = writeJSON(c.App.Writer, result)
 	}
-	conversion, err := repo.Pinned.Convert(c.Context, repo.Graph, options, releaseOptions(c, repo.Checkout))
-	if err != nil {
-		return err
-	}
-	summary, messages := report.Summarise(repo.Graph, options.Scope, conversion.Rows), append(repo.messages(), conversion.Diagnostics...).Sorted()
-	if !asJSON {
-		printBriefly(c, messages, 3)
-		printBriefly(c, report.Kept(conversion.Rows), 5)
-	}
-	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: conversion.Plan, Branch: branch, Releases: conversion.Releases, JSON: asJSON})
-	if err != nil {
-		return err
-	}
-	if report.Conversion(c.App.ErrWriter, summary, conversion.Totals); asJSON {
-		err = writeJSON(c.App.Writer, converted{scanned{1, conversion.Rows, messages, summary}, conversion.Totals, done})
-	}
-	if err == nil && summary.NeedsPerson() {
+	if err == nil && result.Summary.NeedsPerson() {
 		return errNeedsPerson
 	}
 	return err
 }
 
+// planConversion returns no graph, so that their memory is free for the delivery.
+func planConversion(c *cli.Context) (converted, delivery, error) {
+	repo, err := loadRepository(c)
+	if err != nil {
+		return converted{}, delivery{}, err
+	}
+	options, err := repo.convertOptions(c)
+	if err == nil && !c.Bool(flagNoCommit) {
+		// Uncommitted changes would shape the plan, and its refusals.
+		if err = repo.Checkout.RequireClean(); err == nil {
+			repo.Checkout.Prepare(c.Context)
+		}
+	}
+	if err != nil {
+		return converted{}, delivery{}, err
+	}
+	conversion, err := repo.Pinned.Convert(c.Context, repo.Graph, options, releaseOptions(c, repo.Checkout))
+	if err != nil {
+		return converted{}, delivery{}, err
+	}
+	found := scanned{1, conversion.Rows, append(repo.messages(), conversion.Diagnostics...).Sorted(), report.Summarise(repo.Graph, options.Scope, conversion.Rows)}
+	return converted{scanned: found, Totals: conversion.Totals}, delivery{
+		Checkout: repo.Checkout, Plan: conversion.Plan, Branch: defaultBranch("convert", c.StringSlice(flagEnv)...),
+		Releases: conversion.Releases, JSON: c.String(flagFormat) == formatJSON,
+	}, nil
+}
+
 // releaseOptions say how pinned modules get their converted versions.
 func releaseOptions(c *cli.Context, checkout *git.Checkout) git.ReleaseOptions {
 	return git.ReleaseOptions{Branch: git.BranchName{Name: "tfrewire/modules"}, Tag: c.String(flagModuleTag), Command: commandLine(c, checkout), DryRun: c.Bool(flagDryRun)}
-}
-
-var unfitForRef = regexp.MustCompile(`[^\pL\pN_-]+`)
-
-// defaultBranch is tfrewire/COMMAND, followed by the names of the environments.
-func defaultBranch(command string, environments []string) string {
-	name := "tfrewire/" + command
-	for _, environment := range environments {
-		name += "-" + strings.Trim(unfitForRef.ReplaceAllString(path.Base(environment), "-"), "-")
-	}
-	return name
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,7 +67,7 @@ func runRelocate(c *cli.Context) error {
 		return err
 	}
 	asJSON := c.String(flagFormat) == formatJSON
-	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: result.Plan, Branch: "tfrewire/relocate-" + path.Base(result.Environment), JSON: asJSON})
+	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: result.Plan, Branch: defaultBranch("relocate", result.Environment), JSON: asJSON})
 	if err != nil {
 		return err
 	}

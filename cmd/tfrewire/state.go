@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path"
 	"slices"
 	"strings"
 
@@ -86,7 +85,7 @@ func runStateMove(c *cli.Context) error {
 		return err
 	}
 	// Whatever would refuse the commit must do so before any state is copied.
-	branch := "tfrewire/state-move-" + path.Base(options.Environment)
+	branch := defaultBranch("state-move", options.Environment)
 	done := delivered{}
 	done.Result, err = repo.Checkout.Deliver(c.Context, result.Plan, git.Options{DryRun: true, NoCommit: c.Bool(flagNoCommit),
 		NoSwitch: c.Bool(flagNoSwitch), Branch: branchName(c, branch), Command: commandLine(c, repo.Checkout)})

@@ -56,7 +56,7 @@ func pullTypes(c *cli.Context) error {
 	printDiagnostics(c.App.ErrWriter, result.Diagnostics)
 	_, _ = fmt.Fprintf(c.App.ErrWriter, "Read the output types of %d of %s.\n", len(result.Pulled), term.Count(len(result.Pulled)+len(result.Failed), "producer"))
 	asJSON := c.String(flagFormat) == formatJSON
-	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: changes, Branch: "tfrewire/types", JSON: asJSON})
+	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: changes, Branch: defaultBranch("types"), JSON: asJSON})
 	if err == nil && asJSON {
 		err = writeJSON(c.App.Writer, pulledTypes{1, result.Pulled, result.Failed, result.Dropped, result.Diagnostics.Sorted(), done})
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -98,6 +99,15 @@ type delivery struct {
 type delivered struct {
 	git.Result
 	Releases []*git.Release `json:"releases,omitempty"`
+}
+
+// defaultBranch is tfrewire/COMMAND, followed by the names of the environments.
+func defaultBranch(command string, environments ...string) string {
+	name := "tfrewire/" + command
+	for _, environment := range environments {
+		name += "-" + path.Base(environment)
+	}
+	return name
 }
 
 // branchName is the value of --branch, or else the default.

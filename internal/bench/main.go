@@ -16,7 +16,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 11, "how many times to run each command at scale 1; the median counts")
+	runs := flag.Int("runs", 11, "how many times to run each command; the median counts")
 	large := flag.Int("scale", 10, "the scale of the large repository, or 0 to leave it out")
 	flag.Parse()
 	binary, err := filepath.Abs("bin/tfrewire")
@@ -29,7 +29,8 @@ func main() {
 	}
 	b := &bench{binary: binary, scratch: scratch, runs: *runs}
 	fmt.Println("| measure | time | peak memory | ratio | target |\n|---|---|---|---|---|")
-	small := b.atScaleOne()
+	small := b.repository("one", estate.Large(1))
+	b.atScaleOne(small)
 	if *large > 0 {
 		b.atScale(*large, small)
 	}
@@ -46,8 +47,8 @@ var (
 
 func (b *bench) tfrewire(args ...string) []string { return append([]string{b.binary}, args...) }
 
-func (b *bench) atScaleOne() sample {
-	dir, cached := b.repository("one", estate.Large(1)), b.repository("cached", estate.Large(1))
+func (b *bench) atScaleOne(dir string) {
+	cached := b.repository("cached", estate.Large(1))
 	b.addCaches(cached)
 	dryRun := b.tfrewire("convert", "--dry-run")
 	got := b.measure(b.runs, command{dir, find}, command{dir, format}, command{dir, dryRun}, command{cached, dryRun}, command{dir, b.tfrewire("convert")},
@@ -61,14 +62,14 @@ func (b *bench) atScaleOne() sample {
 	row("`scan`", got[6], got[6].of(peer, "`find`"), "")
 	row("`check`", got[7], got[7].of(peer, "`find`"), "")
 	row("`convert --dry-run`, with 100,000 ignored files", got[3], got[3].of(got[2], "none"), "1.1")
-	return got[2]
 }
 
-func (b *bench) atScale(scale int, small sample) {
-	dir := b.repository("large", estate.Large(scale))
-	got := b.measure(min(b.runs, 3), command{dir, find}, command{dir, b.tfrewire("convert", "--dry-run")})
-	row(fmt.Sprint("`terragrunt find --dependencies --json`, scale ", scale), got[0], "", "")
-	row(fmt.Sprint("`convert --dry-run`, scale ", scale), got[1], got[1].of(small, "scale 1"), "12, and 1 GiB")
+// atScale measures the small repository again, in turns with the large one, since the machine's speed drifts.
+func (b *bench) atScale(scale int, small string) {
+	dir, dryRun := b.repository("large", estate.Large(scale)), b.tfrewire("convert", "--dry-run")
+	got := b.measure(b.runs, command{small, dryRun}, command{dir, dryRun})
+	row(fmt.Sprint("`terragrunt find --dependencies --json`, scale ", scale, ", one run"), b.measure(1, command{dir, find})[0], "", "")
+	row(fmt.Sprint("`convert --dry-run`, scale ", scale), got[1], got[1].of(got[0], "scale 1"), "12, and 1 GiB")
 }
 
 func (b *bench) chains() {

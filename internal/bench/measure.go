@@ -83,7 +83,8 @@ func (b *bench) addCaches(dir string) {
 	}
 }
 
-// measure takes turns between the commands, so that a busy moment costs them alike, and gives each one's median.
+// measure takes turns between the commands, so that a busy moment costs them alike, and gives each one's median
+// time and highest peak.
 func (b *bench) measure(runs int, commands ...command) []sample {
 	samples := make([][]sample, len(commands))
 	for range runs {
@@ -97,7 +98,8 @@ func (b *bench) measure(runs int, commands ...command) []sample {
 	medians := make([]sample, len(commands))
 	for i, taken := range samples {
 		slices.SortFunc(taken, func(x, y sample) int { return cmp.Compare(x.elapsed, y.elapsed) })
-		medians[i] = taken[len(taken)/2]
+		medians[i].elapsed = taken[len(taken)/2].elapsed
+		medians[i].peak = slices.MaxFunc(taken, func(x, y sample) int { return cmp.Compare(x.peak, y.peak) }).peak
 	}
 	return medians
 }

@@ -131,7 +131,7 @@ func readsOwnWorkspace(producer *graph.Unit, env map[string]string) bool {
 	if workspace == cmp.Or(env["TF_WORKSPACE"], backend.DefaultWorkspace) {
 		return true
 	}
-	optimised := producer.RemoteState != nil && !producer.RemoteState.Unoptimised()
+	optimised := producer.RemoteState != nil && !producer.RemoteState.Unoptimised
 	return !optimised && producer.Unit.Environment("output")["TF_WORKSPACE"] == workspace
 }
 

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/graph"
@@ -38,10 +37,9 @@ func (s sensitivity) expr(m *module.Module, expr hclsyntax.Expression) bool {
 	}
 	s.seen[expr] = true
 	calls := false
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	syntax.Visit(expr, func(node hclsyntax.Node) {
 		call, ok := node.(*hclsyntax.FunctionCallExpr)
 		calls = calls || ok && call.Name == "sensitive"
-		return nil
 	})
 	return calls || slices.ContainsFunc(syntax.RefsIn(expr), func(ref *syntax.Ref) bool { return ref.Binder == nil && s.reference(m, ref) })
 }

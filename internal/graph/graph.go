@@ -3,8 +3,6 @@ package graph
 import (
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/config"
@@ -138,8 +136,8 @@ type Lookup struct {
 	// Producer is set whenever it is known, even if there is a problem too.
 	Producer *Unit
 	Problem  *Problem
-	// Settings is the block's evaluated config.
-	Settings cty.Value
+	// relative says that the block names a local state by a relative path.
+	relative bool
 }
 
 // Address is the block's address in its unit, without an instance key.

@@ -10,7 +10,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/module"
-	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // NotInspected is the code of the message about a unit whose module cannot be read.
@@ -78,13 +77,7 @@ func (g *Graph) report() {
 }
 
 func readsRelativeState(r *Reach) bool {
-	return slices.ContainsFunc(r.Lookups, func(lookup *Lookup) bool {
-		if lookup.Location.Backend != "local" {
-			return false
-		}
-		file := eval.Text(eval.Field(lookup.Settings, "path"))
-		return eval.KnownText(file) && !tree.IsAbs(file)
-	})
+	return slices.ContainsFunc(r.Lookups, func(lookup *Lookup) bool { return lookup.relative })
 }
 
 func (g *Graph) doubtUnit(u *Unit) diag.List {

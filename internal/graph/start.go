@@ -74,9 +74,8 @@ func backendOf(u *Unit, root *module.Instance) backend.Config {
 	config := backend.Config{Type: "local", Settings: cty.EmptyObjectVal, Workspace: root.Run.Workspace, Dir: u.Dir}
 	decl, declared := root.Module.Backend()
 	state := u.RemoteState
-	if state != nil && !eval.Field(state.Value, "generate").IsNull() && (!declared || !decl.File.Override()) {
-		generate := eval.Field(state.Value, "generate")
-		skipped := declared && decl.File.Name == eval.Text(eval.Field(generate, "path")) && eval.Text(eval.Field(generate, "if_exists")) == "skip"
+	if state != nil && !state.Generate.IsNull() && (!declared || !decl.File.Override()) {
+		skipped := declared && decl.File.Name == eval.Text(eval.Field(state.Generate, "path")) && eval.Text(eval.Field(state.Generate, "if_exists")) == "skip"
 		if declared = skipped; skipped {
 			state = nil
 		}

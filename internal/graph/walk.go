@@ -11,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // blockFacts is what holds for a block in every unit that reaches it.
@@ -86,7 +87,11 @@ func (g *Graph) locate(r *Reach, each module.Each) *Lookup {
 	attr := func(name string) cty.Value { return r.Instance.Eval(r.Block.Expr(name), each) }
 	config := backend.Config{Type: eval.Text(attr("backend")), Settings: attr("config"), Dir: r.Unit.Dir,
 		Workspace: cmp.Or(eval.Text(attr("workspace")), eval.Text(attr("environment")))}
-	lookup := &Lookup{Reach: r, Each: each, Settings: config.Settings}
+	lookup := &Lookup{Reach: r, Each: each}
+	if config.Type == "local" {
+		file := eval.Text(eval.Field(config.Settings, "path"))
+		lookup.relative = eval.KnownText(file) && !tree.IsAbs(file)
+	}
 	var supported bool
 	lookup.Location, supported = backend.Locate(g.Tree, config)
 	switch {

@@ -186,7 +186,7 @@ func (c *comparison) state() {
 		for _, block := range syntax.Blocks(state.In.File.Body(), "remote_state") {
 			where = block.TypeRange
 		}
-		if c.now.RemoteState == nil || !c.move.Value(c.was).Same(eval.Field(state.Value, "encryption"), eval.Field(c.now.RemoteState.Value, "encryption")) {
+		if c.now.RemoteState == nil || !c.move.Value(c.was).Same(state.Encryption, c.now.RemoteState.Encryption) {
 			c.differ("the encryption of its state", where)
 		}
 	}

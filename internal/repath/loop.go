@@ -1,7 +1,6 @@
 package repath
 
 import (
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/syntax"
@@ -46,7 +45,7 @@ func (f *file) fixLoop(loop *hclsyntax.ForExpr, r role, viewers []viewer) patche
 // elementRole gives the role of a loop's elements, if the loop uses them only as the paths of files, all from one directory.
 func (f *file) elementRole(loop *hclsyntax.ForExpr) (role, bool) {
 	roles, uses, pathUses := map[role]bool{}, 0, 0
-	_ = hclsyntax.VisitAll(loop, func(node hclsyntax.Node) hcl.Diagnostics {
+	syntax.Visit(loop, func(node hclsyntax.Node) {
 		switch node := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
 			if node.Traversal.RootName() == loop.ValVar {
@@ -63,11 +62,10 @@ func (f *file) elementRole(loop *hclsyntax.ForExpr) (role, bool) {
 			case `"${get_terragrunt_dir()}/${` + loop.ValVar + `}"`:
 				r = role{kind: onePath, base: unitDir, relative: true}
 			default:
-				return nil
+				return
 			}
 			roles[r], pathUses = true, pathUses+1
 		}
-		return nil
 	})
 	for r := range roles {
 		return r, len(roles) == 1 && uses == pathUses

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -244,7 +245,7 @@ func (v viewer) literalText(text string, r role) string {
 // positional reports whether an expression reads neither a file nor the environment, whose values must not be frozen into code.
 func (v viewer) positional(expr hclsyntax.Expression, depth int) bool {
 	plain := depth < 20
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+	syntax.Visit(expr, func(node hclsyntax.Node) {
 		switch node := node.(type) {
 		case *hclsyntax.FunctionCallExpr:
 			_, reads := argumentRole(node, 0, role{})
@@ -254,7 +255,6 @@ func (v viewer) positional(expr hclsyntax.Expression, depth int) bool {
 			named := slices.Contains([]string{"local", "include", "var", "dependency", "feature", "values"}, node.Traversal.RootName())
 			plain = plain && (!named || attr != nil && viewer{view: owner}.positional(attr.Expr, depth+1))
 		}
-		return nil
 	})
 	return plain
 }

@@ -145,7 +145,7 @@ func (t *transfer) resolve(ctx context.Context) (settings, cty.Value, error) {
 	u := t.unit
 	view := cty.ObjectVal(map[string]cty.Value{"iam_role": t.attribute("iam_role"), "remote_state": eval.Null})
 	if u.RemoteState != nil {
-		view = eval.Merge(view, cty.ObjectVal(map[string]cty.Value{"remote_state": cty.ObjectVal(map[string]cty.Value{"encryption": eval.Field(u.RemoteState.Value, "encryption")})}))
+		view = eval.Merge(view, cty.ObjectVal(map[string]cty.Value{"remote_state": cty.ObjectVal(map[string]cty.Value{"encryption": u.RemoteState.Encryption})}))
 	}
 	found := settingsOf(t.graph.Tree, u, u.Backend.Settings)
 	if _, rest := eval.Fields(u.Backend.Settings); rest.IsNull() && eval.Known(found.value()) && eval.Known(view) {

@@ -219,3 +219,11 @@ func IsIdentifier(name string) bool {
 	word := (&skimmer{src: []byte(name)}).word()
 	return name != "" && len(word) == len(name) || hclsyntax.ValidIdentifier(name)
 }
+
+// Visit calls each for a node, and for every node below it.
+func Visit(node hclsyntax.Node, each func(hclsyntax.Node)) {
+	_ = hclsyntax.VisitAll(node, func(below hclsyntax.Node) hcl.Diagnostics {
+		each(below)
+		return nil
+	})
+}

@@ -71,7 +71,14 @@ func (c *Config) include(block *hclsyntax.Block) {
 }
 
 // Eval evaluates an expression as if it stood in this file.
-func (c *Config) Eval(expr hclsyntax.Expression) cty.Value { return eval.Expr(c, expr) }
+func (c *Config) Eval(expr hclsyntax.Expression) cty.Value {
+	if c.Via != nil {
+		if value := c.unit.loader.constant(expr); value != cty.NilVal {
+			return value
+		}
+	}
+	return eval.Expr(c, expr)
+}
 
 // Attribute evaluates an attribute of a body in this file, and gives null when there is none.
 func (c *Config) Attribute(body *hclsyntax.Body, name string) cty.Value {

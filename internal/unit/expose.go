@@ -70,7 +70,7 @@ func (c *Config) section(name string) (cty.Value, error) {
 			return cty.ObjectVal(map[string]cty.Value{"paths": eval.Strings(paths...)})
 		case "remote_state":
 			if state := c.remoteState(); state != nil {
-				return state.Value
+				return state.Value()
 			}
 		case "terraform":
 			source := eval.Null

@@ -33,15 +33,6 @@ type Setting struct {
 	Expr hclsyntax.Expression
 }
 
-// RemoteState is the remote_state block.
-type RemoteState struct {
-	Backend string
-	Config  cty.Value
-	// Value holds every attribute of the block.
-	Value cty.Value
-	In    *Config
-}
-
 // Generate is a generate block that is not disabled.
 type Generate struct {
 	Label, Path, IfExists string
@@ -130,20 +121,6 @@ func deepMerge(parent, child cty.Value) cty.Value {
 	return child
 }
 
-// remoteState takes the strongest block whole: even a deep merge replaces it.
-func (c *Config) remoteState() *RemoteState {
-	for _, layer := range slices.Backward(c.Layers()) {
-		value := layer.Attribute(layer.File.Body(), "remote_state")
-		if blocks := syntax.Blocks(layer.File.Body(), "remote_state"); len(blocks) > 0 {
-			value = layer.object(blocks[0].Body)
-		}
-		if !value.IsNull() {
-			return &RemoteState{Backend: eval.Text(eval.Field(value, "backend")), Config: eval.Field(value, "config"), Value: value, In: layer}
-		}
-	}
-	return nil
-}
-
 func (c *Config) generates() []Generate {
 	var all []Generate
 	add := func(label string, value cty.Value, contents Setting) {
@@ -193,9 +170,4 @@ func (c *Config) extraArgs() []ExtraArgs {
 // AppliesTo reports whether the block applies to any of the commands.
 func (a ExtraArgs) AppliesTo(commands ...string) bool {
 	return slices.ContainsFunc(a.Commands, func(command string) bool { return slices.Contains(commands, command) || !eval.KnownText(command) })
-}
-
-// Unoptimised reports whether dependents run a whole `terragrunt output` here, and do not read the state directly.
-func (s *RemoteState) Unoptimised() bool {
-	return eval.Field(s.Value, "disable_dependency_optimization").RawEquals(cty.True)
 }

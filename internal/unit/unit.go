@@ -7,8 +7,11 @@ import (
 	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/memo"
 	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
@@ -27,6 +30,25 @@ type Loader struct {
 
 	filtered     sync.Once
 	terraformEnv map[string]string
+	constants    memo.Map[hclsyntax.Expression, cty.Value]
+}
+
+// constant gives the value of an expression that refers to nothing, or else cty.NilVal. All the units that
+// include a file share it.
+func (l *Loader) constant(expr hclsyntax.Expression) cty.Value {
+	return l.constants.Get(expr, func() cty.Value {
+		plain := true
+		syntax.Visit(expr, func(node hclsyntax.Node) {
+			_, calls := node.(*hclsyntax.FunctionCallExpr)
+			plain = plain && !calls
+		})
+		if plain && len(expr.Variables()) == 0 {
+			if value, err := eval.Constant(expr); err == nil {
+				return value
+			}
+		}
+		return cty.NilVal
+	})
 }
 
 // Over gives a loader with the same environment and values, for another view of the checkout.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/eval"
@@ -149,7 +148,7 @@ func codeDoubt(m *module.Module) doubt {
 	}
 	found := noDoubt
 	for _, file := range m.Files {
-		visit(file.Body(), func(node hclsyntax.Node) {
+		syntax.Visit(file.Body(), func(node hclsyntax.Node) {
 			switch node := node.(type) {
 			case *hclsyntax.FunctionCallExpr:
 				if eval.ReadsFile(node.Name) && len(node.Args) > 0 && (file.JSON || !strings.Contains(file.Text(node.Args[0].Range()), "path.module")) {
@@ -197,7 +196,7 @@ func configInputs(files *tree.Tree, u *graph.Unit) *inputs {
 
 func configDoubt(file *syntax.File, followed map[*hclsyntax.FunctionCallExpr]bool) doubt {
 	found := noDoubt
-	visit(file.Body(), func(node hclsyntax.Node) {
+	syntax.Visit(file.Body(), func(node hclsyntax.Node) {
 		switch node := node.(type) {
 		case *hclsyntax.Block:
 			if strings.HasSuffix(node.Type, "_hook") {
@@ -213,11 +212,4 @@ func configDoubt(file *syntax.File, followed map[*hclsyntax.FunctionCallExpr]boo
 		}
 	})
 	return found
-}
-
-func visit(body *hclsyntax.Body, each func(hclsyntax.Node)) {
-	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
-		each(node)
-		return nil
-	})
 }

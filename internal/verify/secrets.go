@@ -79,7 +79,7 @@ func (s secrets) addRead(g *graph.Graph, u *graph.Unit, plan *document) {
 // readsOnlyPlain reports whether the unit's own file builds an input from nothing but outputs that it names, none of them sensitive.
 func readsOnlyPlain(u *graph.Unit, input string, sensitive []string) bool {
 	var refs []*syntax.Ref
-	visit(u.Own.File.Body(), func(node hclsyntax.Node) {
+	syntax.Visit(u.Own.File.Body(), func(node hclsyntax.Node) {
 		if object, ok := node.(*hclsyntax.ObjectConsExpr); ok {
 			for _, item := range object.Items {
 				if key, _ := syntax.KeyName(item.KeyExpr); key == input {

@@ -47,7 +47,7 @@ func Evaluate(root, dir string, env map[string]string) (*Unit, error) {
 		u.Source = eval.Export(cty.StringVal(loaded.Source.Text))
 	}
 	if loaded.RemoteState != nil {
-		u.RemoteState = eval.Export(loaded.RemoteState.Value)
+		u.RemoteState = eval.Export(loaded.RemoteState.Value())
 	}
 	for _, edge := range loaded.Edges() {
 		u.Dependencies = append(u.Dependencies, edge.To)

@@ -11,7 +11,7 @@ const (
 	// minimumHeap, scaled by the percentage.
 	firstCollection, minimumHeap = 64 << 20, 4 << 20
 	// softMemoryLimit is where the collector starts to trade time for memory.
-	softMemoryLimit = 976 << 20
+	softMemoryLimit = 944 << 20
 )
 
 // tuneCollector suits a short run that keeps most of what it parses. GOGC and GOMEMLIMIT still win.

@@ -124,7 +124,7 @@ func checkUnit(before, after *graph.Unit) error {
 		return failed("%s would fail at %s:%d: %s. %s", before.Dir, problem.File, problem.Line, problem.Summary, problem.Detail)
 	case before.Location != after.Location:
 		return failed("The state of %s would move from %s to %s", before.Dir, before.Location, after.Location)
-	case refParameter.ReplaceAllString(before.Source.Text, "") != refParameter.ReplaceAllString(after.Source.Text, ""):
+	case before.Source.Text != after.Source.Text && withRef(before.Source.Text, "") != withRef(after.Source.Text, ""):
 		return failed("The source of %s would change", before.Dir)
 	}
 	for name, was := range before.Vars.Set {

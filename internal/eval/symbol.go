@@ -66,8 +66,11 @@ func derive(operation string, speculative bool, operands []cty.Value) cty.Value 
 
 func provenanceOf(text string) provenance {
 	var all provenance
-	for _, symbol := range symbolPattern.FindAllString(text, -1) {
-		stored, _ := symbols.Load(symbol)
+	for at := strings.Index(text, fence); at >= 0; at = strings.Index(text, fence) {
+		stored, isSymbol := symbols.Load(text[at:min(at+symbolLength, len(text))])
+		if text = text[at+len(fence):]; isSymbol {
+			text = text[symbolLength-len(fence):]
+		}
 		from, _ := stored.(provenance)
 		all.origins = append(all.origins, from.origins...)
 		all.speculative = all.speculative || from.speculative

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -69,4 +70,24 @@ func fromRoot(checkout *git.Checkout, name string) string {
 		return name
 	}
 	return tree.Rel(checkout.Root, filepath.Join(dir, filepath.Base(abs)))
+}
+
+// again spells another command with this run's DIR, and those of its flags that the other takes too.
+func again(c *cli.Context) func(words ...string) string {
+	return func(words ...string) string {
+		command := registered.root()
+		for _, word := range words {
+			command = cmp.Or(command.Command(word), command)
+		}
+		for _, arg := range invocationOf(c).flags {
+			switch {
+			case findFlag(command, arg.name) == nil || arg.name == flagDetails || arg.name == flagFormat:
+			case arg.hasValue:
+				words = append(words, dashed(arg.name)+"="+arg.value)
+			default:
+				words = append(words, dashed(arg.name))
+			}
+		}
+		return term.Command(slices.Concat([]string{program}, words, c.Args().Slice())...)
+	}
 }

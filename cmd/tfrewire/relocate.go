@@ -1,16 +1,14 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/relocate"
-	"github.com/tfrewire/tfrewire/internal/term"
 )
 
 const (
@@ -62,7 +60,8 @@ func runRelocate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	result, err := relocate.Plan(repo.Graph, relocateOptions(c, repo, environment))
+	options := relocateOptions(c, repo, environment)
+	result, err := parallel.Await(c.Context, func() (relocate.Result, error) { return relocate.Plan(repo.Graph, options) })
 	if err != nil {
 		return err
 	}
@@ -83,7 +82,7 @@ func runRelocate(c *cli.Context) error {
 		out = c.App.ErrWriter
 	}
 	printDiagnostics(c.App.ErrWriter, result.Diagnostics)
-	_, err = io.WriteString(out, term.SafeText(relocateSummary(result)))
+	_, err = io.WriteString(out, result.Text())
 	return err
 }
 
@@ -94,35 +93,4 @@ func relocateOptions(c *cli.Context, repo *repository, environment string) reloc
 		options.ConfigFile = repo.Checkout.Tree.Join(".", abs)
 	}
 	return options
-}
-
-func relocateSummary(result relocate.Result) string {
-	if len(result.Moves) == 0 {
-		return fmt.Sprintf("Every unit of %s is in a region.\n", result.Environment)
-	}
-	var text strings.Builder
-	pinned := 0
-	for _, move := range result.Moves {
-		fmt.Fprintf(&text, "%s -> %s\n", move.From, move.To)
-		if move.Pinned {
-			pinned++
-		}
-	}
-	if len(result.Ignored) > 0 {
-		text.WriteString("\nUnits read these files, which git ignores. Everyone who has one must copy it:\n")
-		for _, read := range result.Ignored {
-			fmt.Fprintf(&text, "  %s -> %s\n", read.From, read.To)
-		}
-	}
-	if len(result.Mentions) > 0 {
-		text.WriteString("\nThese lines name an old path, and were not changed:\n")
-		for _, mention := range result.Mentions {
-			fmt.Fprintf(&text, "  %s:%d: %s\n", mention.File, mention.Line, mention.Path)
-		}
-	}
-	fmt.Fprintf(&text, "\n%s, %s. Every state is where it was.\n", term.Count(len(result.Moves), "unit"), term.Count(pinned, "pinned state key"))
-	if pinned > 0 {
-		fmt.Fprintf(&text, "Once this is merged: %s\n", term.Command(program, "state", "move", "--env", result.Environment))
-	}
-	return text.String()
 }

@@ -2,19 +2,15 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/relocate"
 	"github.com/tfrewire/tfrewire/internal/state"
-	"github.com/tfrewire/tfrewire/internal/term"
 	"github.com/tfrewire/tfrewire/internal/tool"
 )
 
@@ -60,7 +56,7 @@ func loadStates(c *cli.Context) (*repository, state.Options, error) {
 	if err != nil {
 		return nil, state.Options{}, err
 	}
-	environment, err := relocate.Environment(repo.Graph, repo.Checkout.Dir, name)
+	environment, err := repo.Graph.EnvironmentIn(repo.Checkout.Dir, name)
 	if err != nil {
 		return nil, state.Options{}, err
 	}
@@ -132,35 +128,10 @@ func reportStates(c *cli.Context, result state.Result, done *delivered) (err err
 		}{1, result, done})
 	} else {
 		printDiagnostics(c.App.ErrWriter, result.Diagnostics)
-		_, err = io.WriteString(c.App.Writer, term.SafeText(stateSummary(result)))
+		_, err = io.WriteString(c.App.Writer, result.Text())
 	}
 	if err == nil && result.NeedsPerson() {
 		return errNeedsPerson
 	}
 	return err
-}
-
-func stateSummary(result state.Result) string {
-	if len(result.Units) == 0 {
-		return fmt.Sprintf("No unit of %s is pinned, or has had its state moved.\n", result.Environment)
-	}
-	var text strings.Builder
-	for _, row := range result.Units {
-		fmt.Fprintf(&text, "%-9s %s\n          %s -> %s\n", row.Status, row.Unit, row.From, row.To)
-		if len(row.Workspaces) > 0 {
-			fmt.Fprintf(&text, "          with the workspaces %s\n", strings.Join(row.Workspaces, ", "))
-		}
-		for line := range strings.Lines(strings.TrimSpace(row.Detail)) {
-			fmt.Fprintf(&text, "          %s\n", strings.TrimRight(line, "\n"))
-		}
-	}
-	if slices.ContainsFunc(result.Units, func(row state.Row) bool { return row.Status == state.Moved || row.Status == state.NoState }) {
-		text.WriteString("\nIn every checkout and CI cache, .terragrunt-cache and .terraform now hold the old backend, in these units and\n" +
-			"in those that depend on them. Delete them, or run init -reconfigure; never init -migrate-state.\n")
-		if len(result.Caches) > 0 {
-			fmt.Fprintf(&text, "Here, from the repository's root: %s\n", term.Command(append([]string{"rm", "-rf"}, result.Caches...)...))
-		}
-		fmt.Fprintf(&text, "Just before merging: %s\n", term.Command(program, "state", "check", "--env", result.Environment))
-	}
-	return text.String()
 }

@@ -67,12 +67,11 @@ func (done delivered) reportCopies(text *strings.Builder) {
 		return
 	}
 	fmt.Fprintf(text, "%s %s that git does not track, keeping each original:\n", done.tense("Copied", "Would copy"), term.Count(len(done.Copies), "file"))
-	for _, c := range done.Copies[:min(mostCopies, len(done.Copies))] {
-		fmt.Fprintf(text, "  %s -> %s\n", term.Safe(c.From), term.Safe(c.To))
+	copies := make([]string, len(done.Copies))
+	for i, c := range done.Copies {
+		copies[i] = c.From + " -> " + c.To
 	}
-	if more := len(done.Copies) - mostCopies; more > 0 {
-		fmt.Fprintf(text, "  and %d more\n", more)
-	}
+	text.WriteString(term.Listed(term.First(copies, mostCopies)))
 }
 
 func (done delivered) reportRelease(text *strings.Builder, release *git.Release) {

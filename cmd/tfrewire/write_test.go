@@ -48,8 +48,10 @@ func editClone(c *cli.Context, d delivery, dir string) ([]*git.Release, error) {
 }
 
 func editableRepo(t *testing.T) *fixture.Repo {
-	fixture.Isolate(t)
-	return fixture.Text(t, "-- my envs/main.tf --\nold\n-- ../modules/my envs/main.tf --\nmodule\n").Repo(t)
+	repo := fixture.Text(t, "-- my envs/main.tf --\nold\n-- ../modules/my envs/main.tf --\nmodule\n").Repo(t)
+	repo.Identify()
+	repo.Sibling("modules").Identify()
+	return repo
 }
 
 func TestWriteFlagsDryRun(t *testing.T) {
@@ -62,7 +64,7 @@ func TestWriteFlagsDryRun(t *testing.T) {
 		t.Errorf("the dry run changed %v", changed)
 	}
 	probe(t.Context(), editCommands, "edit", repo.Dir).expect(t, 0, "", "Changed 1 file in 1 commit on tfrewire/edit. Switched to it.\n")
-	if patched, err := repo.PatchedTree(repo.Start, []byte(preview.stdout)); err != nil || patched != repo.Tree("HEAD") {
+	if patched, err := repo.PatchedTree(repo.Start, preview.stdout); err != nil || patched != repo.Tree("HEAD") {
 		t.Errorf("the diff gives the tree %s: %v", patched, err)
 	}
 	probe(t.Context(), editCommands, "edit", repo.Dir, "--format=json").expect(t, 0, `"commits": []`, "Nothing to change.\n")

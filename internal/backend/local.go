@@ -2,15 +2,25 @@ package backend
 
 import (
 	"path"
+	"regexp"
 
 	"github.com/tfrewire/tfrewire/internal/eval"
 )
 
+// The local backend's defaults: its file, and the directory of its workspaces.
+const (
+	LocalFile       = "terraform.tfstate"
+	LocalWorkspaces = "terraform.tfstate.d"
+)
+
+// IsLocalState reports whether a file's name is that of a local state, or of its backup or lock.
+var IsLocalState = regexp.MustCompile(`\.tfstate(\.\d+)?(\.(backup|bak|lock\.info))?$`).MatchString
+
 func init() {
 	backends["local"] = func(s settings) Location {
-		file := s.get("path", "terraform.tfstate")
+		file := s.get("path", LocalFile)
 		if !s.inDefault() {
-			file = path.Join(s.get("workspace_dir", "terraform.tfstate.d"), s.Workspace, "terraform.tfstate")
+			file = path.Join(s.get("workspace_dir", LocalWorkspaces), s.Workspace, LocalFile)
 		}
 		// A path that starts with an unknown may be absolute.
 		if first := []rune(file)[0]; !eval.KnownText(string(first)) {

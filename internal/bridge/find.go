@@ -24,6 +24,8 @@ type Bridge struct {
 	Slots []Slot
 	// Edited is the first place that departs from the form, or nil.
 	Edited *hcl.Range
+	// Newer says that the marker has a version that this build does not know. Edited is then set too.
+	Newer bool
 }
 
 // Find gives the bridge of a lookup, or nil. A look-alike that someone wrote by hand is not one:
@@ -35,7 +37,7 @@ func Find(m *module.Module, lookup *module.Item) *Bridge {
 		return nil
 	}
 	b := &Bridge{Form: Form{Lookup: lookup.Name, Repeat: original.Repeat, Defaults: lookup.Source("defaults")}, Gate: gate, Original: original}
-	if len(gate) == 0 || version != "" && version != "1" {
+	if b.Newer = version != "" && version != "1"; b.Newer || len(gate) == 0 {
 		where := lookup.Range()
 		b.Edited, b.Original = &where, lookup.Repetition()
 		return b

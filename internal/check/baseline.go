@@ -1,10 +1,8 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,16 +44,13 @@ func ParseBaseline(name string, src []byte) (Baseline, error) {
 	invalid := func(line int, cause string) error {
 		return diag.Errorf("baseline", "Cannot read the baseline", "%s. Restore the file, or delete it and run with --write-baseline.", cause).In(name, line)
 	}
-	src = bytes.TrimPrefix(src, []byte(syntax.BOM))
 	b := Baseline{name: name}
-	err := json.Unmarshal(src, &b)
-	if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return b, invalid(1+bytes.Count(src[:malformed.Offset], []byte("\n")), "It is not JSON: "+err.Error())
-	}
-	switch {
+	switch cause, line := syntax.DecodeJSON(src, &b); {
 	case b.Version > BaselineVersion:
 		return b, diag.Errorf("baseline", "The baseline is newer than this tfrewire", "The file has version %d, and this build reads %d. Upgrade tfrewire.", b.Version, BaselineVersion).In(name, 0)
-	case err != nil || b.Version < 1 || b.Accepted == nil:
+	case cause != "":
+		return b, invalid(line, cause)
+	case b.Version < 1 || b.Accepted == nil:
 		return b, invalid(0, "It lacks its version or its list of accepted findings")
 	case slices.ContainsFunc(b.Accepted, func(e Entry) bool { return e.Code == "" || e.Owner == "" }):
 		return b, invalid(0, "An entry lacks its code or its owner")

@@ -41,7 +41,7 @@ func (c *checker) dependencyUse(u *graph.Unit, label string, ref *syntax.Ref) {
 
 // readable reports whether all of a unit's code is known.
 func readable(u *graph.Unit) bool {
-	return u.Broken == nil && u.Inspected() && u.Module.Broken == nil && (!u.Stateless || u.Source.Text != "")
+	return u.Broken == nil && u.Inspected() && u.Module.Broken == nil && u.Runs()
 }
 
 // mayBeMocked reports whether mocks stand in for outputs that an applied producer lacks.

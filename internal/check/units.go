@@ -98,7 +98,7 @@ func (c *checker) unitPaths(u *graph.Unit) {
 		// A config_path may name a file of any name, or a stack.
 		files := c.graph.Tree
 		if dir != "" && unit.FileIn(files, dir) == "" && files.Stat(dir) != tree.File && files.Stat(path.Join(dir, "terragrunt.stack.hcl")) != tree.File &&
-			!strings.Contains(dir, ".terragrunt-stack") {
+			!strings.Contains(dir, tree.GeneratedStack) {
 			c.dangling(u, subject, placeOf(setting), dir, "has no terragrunt.hcl")
 		}
 	}

@@ -156,16 +156,12 @@ func checkUnit(before, after *graph.Unit) error {
 // checkLookups requires the lookups that stay to read the states that they read.
 func checkLookups(before, after *graph.Unit) error {
 	was := map[string]*graph.Lookup{}
-	for _, r := range before.Reaches {
-		for _, lookup := range r.Lookups {
-			was[lookup.Address()] = lookup
-		}
+	for lookup := range before.Lookups() {
+		was[lookup.Address()] = lookup
 	}
-	for _, r := range after.Reaches {
-		for _, lookup := range r.Lookups {
-			if old := was[lookup.Address()]; old != nil && len(old.Location.Unknowns()) == 0 && old.Location != lookup.Location {
-				return failed("In %s, %s would read %s instead of %s", before.Dir, lookup.Address(), lookup.Location, old.Location)
-			}
+	for lookup := range after.Lookups() {
+		if old := was[lookup.Address()]; old != nil && len(old.Location.Unknowns()) == 0 && old.Location != lookup.Location {
+			return failed("In %s, %s would read %s instead of %s", before.Dir, lookup.Address(), lookup.Location, old.Location)
 		}
 	}
 	return nil

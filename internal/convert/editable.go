@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // siteProblem says why a site's code cannot be rewritten, for any unit.
@@ -103,43 +103,37 @@ func defaultsProblem(m *member) *graph.Problem {
 	return nil
 }
 
-// readBridge takes the form and the slots of a bridged site from its code.
-func (a *Analysis) readBridge(s *site) *graph.Problem {
-	if s.bridged = slices.ContainsFunc(s.members, func(m *member) bool { return m.bridge != nil }); !s.bridged {
-		return nil
-	}
-	for _, m := range s.members {
-		if problem := editedProblem(m); problem != nil {
-			s.slots = nil
-			return problem
+// cannotWrite says why this run may not change a path, or gives nil.
+func (a *Analysis) cannotWrite(name string) *graph.Problem {
+	switch mount := graph.MountOf(name); {
+	case mount != "":
+		if why, frozen := a.options.Pins.Frozen[mount]; frozen {
+			return graph.Problemf(graph.PinnedSource, "%s would have to change, but %s", name, why)
 		}
-		for _, found := range m.bridge.Slots {
-			i := slices.IndexFunc(s.slots, func(known *slot) bool { return known.Slot == found })
-			if s.form = m.bridge.Form; i < 0 {
-				i, s.slots = len(s.slots), append(s.slots, &slot{Slot: found, site: s, kind: module.Type(m.module.Variables()[found.Variable])})
-			}
-			gates := slices.Contains(m.bridge.Gate, found.Variable)
-			if gates && !slices.Contains(s.gate, s.slots[i]) {
-				s.gate = append(s.gate, s.slots[i])
-			}
-			if m.used && (len(m.module.Uses("local", found.Local)) > 0 || len(s.members) == 1 || gates && len(m.bridge.Gate) == 1) {
-				m.slots = append(m.slots, s.slots[i])
-			}
-		}
+	case tree.Outside(name):
+		return graph.Problemf(graph.NotEditable, "%s lies outside the repository. Move the module inside, or pin it and pass --source-map.", name)
+	case a.graph.Options.Config.Excludes(name):
+		return graph.Problemf(graph.NotEditable, "%s would have to change, but the config excludes it. Take it out of exclude, or keep the lookup.", name)
+	case !a.graph.Tree.Writable(name):
+		return graph.Problemf(graph.NotEditable, "%s would have to change, but it is ignored, untracked, a link, or in another repository. Commit it here as a file of its own.", name)
 	}
 	return nil
 }
 
-func editedProblem(m *member) *graph.Problem {
-	where := m.block.Range()
-	switch b := m.bridge; {
-	case b == nil:
-	case b.Edited != nil:
-		where = *b.Edited
-	case !slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return m.module.Variables()[s.Variable] == nil }) &&
-		(len(b.Slots) == 0 || slices.ContainsFunc(b.Slots, func(s bridge.Slot) bool { return slices.Contains(b.Gate, s.Variable) })):
-		return nil
+// cannotEdit says why a module's file cannot be edited, or gives nil.
+func (a *Analysis) cannotEdit(file *module.File) *graph.Problem {
+	if file.JSON {
+		return jsonProblem(file.Path)
 	}
-	return graph.Problemf(graph.EditedBridge, "The bridge was changed at %s, and tfrewire does not overwrite that. Read the block only through the bridge's locals, "+
-		"as they were written, or finish this lookup by hand.", position(where))
+	if problem := a.cannotWrite(file.Path); problem != nil || file.Origin != module.Generated {
+		return problem
+	}
+	if doc := a.files.open(file); doc == nil || doc.Err != nil {
+		return graph.Problemf(graph.GeneratedCode, "The generate block %q in %s computes its code, or has it in a quoted string. Write its contents as one heredoc or one file.", file.Label, file.Host)
+	}
+	return nil
+}
+
+func jsonProblem(what string) *graph.Problem {
+	return graph.Problemf(graph.JSONSyntax, "%s is JSON, which is usually written by a program. Change that program, or rewrite the file in native syntax.", what)
 }

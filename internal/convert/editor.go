@@ -1,19 +1,14 @@
 package convert
 
 import (
-	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/edit"
-	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/syntax"
-	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // editor opens the text behind a module's files, wherever that is written.
@@ -72,84 +67,6 @@ func declares(file *syntax.File, name string) *hclsyntax.Block {
 		return blocks[0]
 	}
 	return nil
-}
-
-// cannotWrite says why this run may not change a path, or gives nil.
-func (a *Analysis) cannotWrite(name string) *graph.Problem {
-	switch mount := graph.MountOf(name); {
-	case mount != "":
-		if why, frozen := a.options.Pins.Frozen[mount]; frozen {
-			return graph.Problemf(graph.PinnedSource, "%s would have to change, but %s", name, why)
-		}
-	case tree.Outside(name):
-		return graph.Problemf(graph.NotEditable, "%s lies outside the repository. Move the module inside, or pin it and pass --source-map.", name)
-	case a.graph.Options.Config.Excludes(name):
-		return graph.Problemf(graph.NotEditable, "%s would have to change, but the config excludes it. Take it out of exclude, or keep the lookup.", name)
-	case !a.graph.Tree.Writable(name):
-		return graph.Problemf(graph.NotEditable, "%s would have to change, but it is ignored, untracked, a link, or in another repository. Commit it here as a file of its own.", name)
-	}
-	return nil
-}
-
-// cannotEdit says why a module's file cannot be edited, or gives nil.
-func (a *Analysis) cannotEdit(file *module.File) *graph.Problem {
-	if file.JSON {
-		return graph.Problemf(graph.JSONSyntax, "%s is JSON, which is usually written by a program. Change that program, or rewrite the file in native syntax.", file.Path)
-	}
-	if problem := a.cannotWrite(file.Path); problem != nil || file.Origin != module.Generated {
-		return problem
-	}
-	if doc := a.files.open(file); doc == nil || doc.Err != nil {
-		return graph.Problemf(graph.GeneratedCode, "The generate block %q in %s computes its code, or has it in a quoted string. Write its contents as one heredoc or one file.", file.Label, file.Host)
-	}
-	return nil
-}
-
-func (a *Analysis) variablesFile(dir string) string { return a.fileFor(dir, "variable") }
-
-// fileFor is where the module in dir gets new variables or outputs: where it has most, unless others share that file.
-func (a *Analysis) fileFor(dir, kind string) string {
-	return a.chosenFiles.Get([2]string{dir, kind}, func() string { return a.chooseFile(dir, kind) })
-}
-
-func (a *Analysis) chooseFile(dir, kind string) string {
-	variants := a.variants[dir]
-	best, most := "", 0
-	for _, file := range variants[0].Files {
-		count := len(file.Blocks(kind))
-		if file.Name == kind+"s"+a.extension(dir) {
-			count = 1 << 30
-		}
-		everywhere := !slices.ContainsFunc(variants, func(m *module.Module) bool {
-			return !slices.ContainsFunc(m.Files, func(other *module.File) bool { return other.File == file.File })
-		})
-		if count > most && everywhere && strings.HasSuffix(file.Name, a.extension(dir)) && !a.linked[file.Path] &&
-			!file.Override() && !file.Shadowed && file.Err == nil && a.cannotWrite(file.Path) == nil {
-			best, most = file.Path, count
-		}
-	}
-	return cmp.Or(best, a.newFile(dir, kind+"s"))
-}
-
-// extension is .tofu for a module that has nothing else.
-func (a *Analysis) extension(dir string) string {
-	files := a.variants[dir][0].Files
-	if len(files) == 0 || slices.ContainsFunc(files, func(file *module.File) bool { return !strings.HasSuffix(file.Name, ".tofu") }) {
-		return ".tf"
-	}
-	return ".tofu"
-}
-
-// newFile gives a path in dir that no file of the module has, in any unit.
-func (a *Analysis) newFile(dir, stem string) string {
-	for ; ; stem += "_remote" {
-		taken := slices.ContainsFunc(a.variants[dir], func(m *module.Module) bool {
-			return slices.ContainsFunc(m.Files, func(file *module.File) bool { return strings.HasPrefix(file.Name, stem+".") })
-		})
-		if name := path.Join(dir, stem+a.extension(dir)); !taken && !strings.HasSuffix(stem, "_override") && a.graph.Tree.Lstat(name) == tree.Missing {
-			return name
-		}
-	}
 }
 
 // inModule opens a file of the module in dir. A new one takes the style of its neighbours.

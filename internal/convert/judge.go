@@ -177,7 +177,7 @@ func (a *Analysis) unitProblem(r *reach) *graph.Problem {
 	}
 	own := r.Unit.Own.File
 	if own.JSON {
-		return graph.Problemf(graph.JSONSyntax, "%s is JSON, which is usually written by a program. Change that program, or rewrite the file in native syntax.", own.Path)
+		return jsonProblem(own.Path)
 	}
 	if a.sharedUnitFiles()[own.Path] {
 		return graph.Problemf(graph.NotEditable, "%s is shared with another unit by a symbolic link, and their dependencies may differ. Give each unit a file of its own.", own.Path)

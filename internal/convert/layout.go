@@ -9,7 +9,6 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // layout is every variable that conversion needs, whether or not this run writes it.
@@ -176,40 +175,4 @@ func union[T comparable](a, b []T) []T {
 		}
 	}
 	return a
-}
-
-// argumentFor is what a call passes for an inlet, while the variable may still be null.
-func argumentFor(variable string, spread module.Repeat) string {
-	if spread == module.Single {
-		return "var." + variable
-	}
-	return "try(var." + variable + "[" + map[module.Repeat]string{module.Count: "count.index", module.ForEach: "each.key"}[spread] + "], null)"
-}
-
-// passedVariable reads back argumentFor, with or without its try. It gives "" for anything else.
-func passedVariable(argument hclsyntax.Expression) (string, module.Repeat) {
-	if inner := withoutTry(argument); inner != nil {
-		argument = inner
-	}
-	index, indexed := argument.(*hclsyntax.IndexExpr)
-	if !indexed {
-		name, _ := syntax.NameUnder("var", argument)
-		return name, module.Single
-	}
-	name, _ := syntax.NameUnder("var", index.Collection)
-	if key, _ := syntax.NameUnder("each", index.Key); key == "key" {
-		return name, module.ForEach
-	}
-	if key, _ := syntax.NameUnder("count", index.Key); key == "index" {
-		return name, module.Count
-	}
-	return "", module.Single
-}
-
-// withoutTry gives x for try(x, null), and nil for anything else.
-func withoutTry(expr hclsyntax.Expression) hclsyntax.Expression {
-	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == "try" && len(call.Args) == 2 && syntax.IsNull(call.Args[1]) {
-		return call.Args[0]
-	}
-	return nil
 }

@@ -118,7 +118,7 @@ func (w *wiring) listOf(name string) string {
 	}
 	i := slices.IndexFunc(w.hoisted, func(moved hoist) bool { return moved.input == name })
 	if i < 0 {
-		local := firstFree(func(candidate string) bool { return own.Local(candidate) != nil }, name, name+"_list")
+		local := firstFree(func(candidate string) bool { return own.File.Local(candidate) != nil }, name, name+"_list")
 		i, w.hoisted = len(w.hoisted), append(w.hoisted, hoist{name, local, strings.ReplaceAll(own.File.Text(expr.Range()), "\r", "")})
 	}
 	return "local." + w.hoisted[i].local

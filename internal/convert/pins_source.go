@@ -59,7 +59,7 @@ func refSpan(file *syntax.File, source hclsyntax.Expression) (hcl.Range, bool) {
 // localOf gives the definition of the local that an expression is, or nil.
 func localOf(c *unit.Config, expr hclsyntax.Expression) *hclsyntax.Attribute {
 	if name, ok := syntax.NameUnder("local", syntax.Bare(expr)); ok {
-		return c.Local(name)
+		return c.File.Local(name)
 	}
 	return nil
 }
@@ -104,7 +104,7 @@ func expands(c *unit.Config, expr hclsyntax.Expression, budget *int) bool {
 			return false
 		}
 		*budget--
-		return *budget < 0 || c.Local(ref.Name(1)) == nil || !expands(c, c.Local(ref.Name(1)).Expr, budget)
+		return *budget < 0 || c.File.Local(ref.Name(1)) == nil || !expands(c, c.File.Local(ref.Name(1)).Expr, budget)
 	})
 }
 
@@ -173,19 +173,18 @@ func code(c *unit.Config, expr hclsyntax.Expression) string {
 	if c.Via == nil {
 		return c.File.Text(expr.Range())
 	}
-	start := expr.Range().Start.Byte
 	var edits []edit.Edit
 	for _, ref := range syntax.RefsIn(expr) {
-		if local := c.Local(ref.Name(1)); ref.Is("local") && local != nil {
-			edits = append(edits, edit.Edit{Start: ref.Head(2).Start.Byte - start, End: ref.Head(2).End.Byte - start, Text: includedLocal(c, local)})
+		if local := c.File.Local(ref.Name(1)); ref.Is("local") && local != nil {
+			edits = append(edits, edit.At(ref.Head(2), includedLocal(c, local)))
 		}
 	}
 	// References do not overlap.
-	text, _ := edit.Apply(expr.Range().SliceBytes(c.File.Src), edits)
+	text, _ := edit.Excerpt(c.File.Src, expr.Range(), edits)
 	if len(c.Via.From.Includes) > 1 {
-		text = includeRelative.ReplaceAll(text, []byte("${1}("+edit.Quote(c.Via.Label)+")"))
+		text = includeRelative.ReplaceAllString(text, "${1}("+edit.Quote(c.Via.Label)+")")
 	}
-	return string(text)
+	return text
 }
 
 func includedLocal(c *unit.Config, local *hclsyntax.Attribute) string {

@@ -16,7 +16,7 @@ import (
 // sourceProblem says why a unit cannot be given a source of its own that differs only in its ref.
 func (a *Analysis) sourceProblem(u *graph.Unit) *graph.Problem {
 	if u.Own.File.JSON || u.Source.In.File.JSON {
-		return graph.Problemf(graph.JSONSyntax, "The source in %s is JSON, which is usually written by a program. Change that program, or rewrite the file in native syntax.", u.Source.In.File.Path)
+		return jsonProblem("The source in " + u.Source.In.File.Path)
 	}
 	if _, written := writtenRef(u.Own.File, u.Source.Expr); u.Source.In == u.Own && written {
 		return nil
@@ -141,4 +141,18 @@ func inheritedSource(u *graph.Unit) (unit.Setting, bool) {
 		}
 	}
 	return unit.Setting{}, false
+}
+
+// checkSources requires that just the moving units get another source, and that it is the new version.
+func checkSources(s *selection, after *graph.Graph) error {
+	for _, u := range s.graph.Units {
+		want := u.Source.Text
+		if p := unitPin(u); s.moving[p] {
+			want = withRef(want, s.options.Pins.Next[p.mount].Ref)
+		}
+		if now := after.Unit(u.Dir); now != nil && now.Source.Text != want {
+			return failed("The source of %s would not be %s", u.Dir, want)
+		}
+	}
+	return nil
 }

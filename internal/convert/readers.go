@@ -70,7 +70,7 @@ func (a *Analysis) exposureOf(u *graph.Unit) exposure {
 		return found
 	}
 	trial := edit.NewSession(a.graph.Tree, a.graph.Syntax)
-	addInputs(trial.File(u.Own.File.Path), probe+` = "`+probe+`"`)
+	trial.File(u.Own.File.Path).AddInputs(probe + ` = "` + probe + `"`)
 	if trial.Flush() != nil {
 		return found
 	}

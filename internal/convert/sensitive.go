@@ -22,13 +22,9 @@ type sensitivity struct {
 	seen  map[hclsyntax.Expression]bool
 }
 
-func marked(item *module.Item) bool {
-	return item.Attr("sensitive") != nil && item.Source("sensitive") != "false"
-}
-
 func (s sensitivity) output(m *module.Module, name string) bool {
 	output := m.Outputs()[name]
-	return output != nil && (marked(output) || s.expr(m, output.Expr("value")))
+	return output != nil && (output.Sensitive() || s.expr(m, output.Expr("value")))
 }
 
 func (s sensitivity) expr(m *module.Module, expr hclsyntax.Expression) bool {
@@ -48,7 +44,7 @@ func (s sensitivity) reference(m *module.Module, ref *syntax.Ref) bool {
 	name, steps := ref.Name(1), ref.Chain(0).Steps
 	switch call := m.Call(name); {
 	case ref.Is("var"):
-		return m.Variables()[name] != nil && marked(m.Variables()[name]) ||
+		return m.Variables()[name] != nil && m.Variables()[name].Sensitive() ||
 			slices.ContainsFunc(s.graph.Callers[m.Dir], func(site graph.CallSite) bool { return s.expr(site.Module, site.Call.Expr(name)) })
 	case ref.Is("local"):
 		return m.Locals[name].Attribute != nil && s.expr(m, m.Locals[name].Expr)

@@ -63,7 +63,7 @@ func (s *site) writeGate(doc siteDoc, block *hclsyntax.Block) {
 		variables = append(variables, gate.Variable)
 	}
 	if own := cmp.Or(block.Body.Attributes["count"], block.Body.Attributes["for_each"]); own != nil {
-		doc.AddAbove(own, bridge.Marker)
+		doc.AddAbove(own.SrcRange.Start.Byte, bridge.Marker)
 		before, after := s.form.Gate(variables, own.Expr)
 		doc.Wrap(own.Expr.Range(), before, after)
 	} else if s.form.Repeat == module.Single && !doc.file.Override() {

@@ -43,7 +43,7 @@ func (s *selection) writeThreads() error {
 			text := arg.child.name + " = " + argumentFor(arg.from.name, arg.spread)
 			above, below := s.neighbours(block, arg)
 			if below != nil {
-				doc.AddAbove(below, text)
+				doc.AddAbove(below.SrcRange.Start.Byte, text)
 				return
 			}
 			if !started[block] && !slices.ContainsFunc(syntax.Attributes(block.Body), isInput) {

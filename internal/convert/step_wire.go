@@ -46,7 +46,7 @@ func (s *selection) writeUnits() error {
 	}
 	s.editUnits(func(w *wiring, doc *edit.Doc) {
 		w.addBlocks(doc)
-		addInputs(doc, w.entries)
+		doc.AddInputs(w.entries)
 	})
 	return nil
 }
@@ -96,11 +96,7 @@ func (w *wiring) addBlocks(doc *edit.Doc) {
 		locals = append(locals, moved.local+" = "+moved.list)
 	}
 	if existing := syntax.Blocks(doc.Body(), "locals"); len(existing) > 0 && len(locals) > 0 {
-		var last *hclsyntax.Attribute
-		if attributes := syntax.Attributes(existing[0].Body); len(attributes) > 0 {
-			last = attributes[len(attributes)-1]
-		}
-		doc.AddAttribute(existing[0], last, string(edit.Format([]byte(strings.Join(locals, "\n")))))
+		doc.AddAttribute(existing[0], syntax.LastAttribute(existing[0].Body), string(edit.Format([]byte(strings.Join(locals, "\n")))))
 	} else if len(locals) > 0 {
 		blocks = append(blocks, "locals {\n"+strings.Join(locals, "\n")+"\n}")
 	}
@@ -116,32 +112,6 @@ func (w *wiring) addBlocks(doc *edit.Doc) {
 	}
 }
 
-// addInputs adds entries to a unit's inputs, where nothing that is there can override them.
-func addInputs(doc *edit.Doc, entries string) {
-	attr, object := doc.Body().Attributes["inputs"], "{\n"+entries+"\n}"
-	if entries == "" {
-		return
-	}
-	if attr == nil {
-		doc.Append("inputs = " + object)
-		return
-	}
-	last := attr.Expr
-	merge, isMerge := attr.Expr.(*hclsyntax.FunctionCallExpr)
-	if isMerge = isMerge && merge.Name == "merge" && len(merge.Args) > 0 && !merge.ExpandFinal; isMerge {
-		last = merge.Args[len(merge.Args)-1]
-	}
-	literal, isLiteral := last.(*hclsyntax.ObjectConsExpr)
-	switch {
-	case isLiteral && (!isMerge || literal.SrcRange.Start.Line != literal.SrcRange.End.Line):
-		doc.AddEntries(literal, entries)
-	case isMerge:
-		doc.AddArgument(merge, object)
-	default:
-		doc.Wrap(attr.Expr.Range(), "merge(", ", "+string(edit.Format([]byte(object)))+")")
-	}
-}
-
 // inputExpr gives the expression of an input that the unit's own file writes out, or nil.
 func inputExpr(body *hclsyntax.Body, name string) hclsyntax.Expression {
 	attr, ok := body.Attributes["inputs"]
@@ -154,12 +124,8 @@ func inputExpr(body *hclsyntax.Body, name string) hclsyntax.Expression {
 	}
 	var found hclsyntax.Expression
 	for _, expr := range objects {
-		if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok {
-			for _, item := range object.Items {
-				if key, _ := syntax.KeyName(item.KeyExpr); key == name {
-					found = item.ValueExpr
-				}
-			}
+		if item := syntax.Entry(expr, name); item != nil {
+			found = item.ValueExpr
 		}
 	}
 	return found

@@ -1,21 +1,12 @@
 package convert
 
 import (
-	"fmt"
-	"maps"
-	"path"
-	"slices"
-	"strings"
-
-	"github.com/hashicorp/go-version"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/bridge"
-	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/shape"
-	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
 // commonType is the type that an output has in every producer of a site's wanted reaches, or else any.
@@ -160,91 +151,4 @@ func (a *Analysis) lossProblem(r *reach, producer *graph.Unit, name string, valu
 			name, producer.Dir, why, remedy).Settled(typeLines(producer, name, "TYPE"))
 	}
 	return nil
-}
-
-func typeLines(producer *graph.Unit, name, typ string) string {
-	owner := producer.Dir
-	if producer.Inspected() && !graph.Pinned(producer.Module.Dir) {
-		owner = producer.Module.Dir
-	}
-	return fmt.Sprintf("output %s %s {\n  type = %s\n}", edit.Quote(owner), edit.Quote(name), typ)
-}
-
-// typeText spells a type constraint, with an object's attributes on lines of their own.
-func typeText(typ cty.Type) string {
-	switch {
-	case typ == cty.DynamicPseudoType:
-		return "any"
-	case typ.IsPrimitiveType():
-		return typ.FriendlyName()
-	case typ.IsListType():
-		return "list(" + typeText(typ.ElementType()) + ")"
-	case typ.IsSetType():
-		return "set(" + typeText(typ.ElementType()) + ")"
-	case typ.IsMapType():
-		return "map(" + typeText(typ.ElementType()) + ")"
-	case typ.IsTupleType():
-		var elements []string
-		for _, element := range typ.TupleElementTypes() {
-			elements = append(elements, typeText(element))
-		}
-		return "tuple([" + strings.Join(elements, ", ") + "])"
-	}
-	var lines strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(typ.AttributeTypes())) {
-		attribute := typeText(typ.AttributeType(name))
-		if typ.AttributeOptional(name) {
-			attribute = "optional(" + attribute + ")"
-		}
-		lines.WriteString("\n" + name + " = " + attribute)
-	}
-	if lines.Len() > 0 {
-		lines.WriteString("\n")
-	}
-	return "object({" + lines.String() + "})"
-}
-
-func typeLine(typ cty.Type) string {
-	return strings.NewReplacer("{\n", "{ ", "\n}", " }", "\n", ", ").Replace(typeText(typ))
-}
-
-// allowsOptional reports whether every module and unit around a site may run Terraform 1.3, which brought optional().
-func (a *Analysis) allowsOptional(s *site) bool {
-	var constraints []string
-	for _, dir := range a.above(s.homes()...) {
-		for _, m := range a.variants[dir] {
-			for _, settings := range m.Settings() {
-				constraints = append(constraints, syntax.LiteralAttribute(settings.Block.Body, "required_version"))
-			}
-		}
-		for _, u := range a.runners[dir] {
-			constraints = append(constraints, u.VersionConstraint, a.versionFile(u.Dir))
-		}
-	}
-	slices.Sort(constraints)
-	return !slices.ContainsFunc(slices.Compact(constraints), excludesOptional)
-}
-
-// versionFile gives the version that tfenv would pick in dir, or "".
-func (a *Analysis) versionFile(dir string) string {
-	for ; ; dir = path.Dir(dir) {
-		if text, err := a.graph.Tree.Read(path.Join(dir, ".terraform-version")); err == nil || dir == "." {
-			return strings.TrimSpace(string(text))
-		}
-	}
-}
-
-func excludesOptional(text string) bool {
-	constraints, err := version.NewConstraint(text)
-	if err != nil {
-		return false
-	}
-	for minor := 3; minor < 40; minor++ {
-		for patch := range 20 {
-			if constraints.Check(version.Must(version.NewVersion(fmt.Sprintf("1.%d.%d", minor, patch)))) {
-				return false
-			}
-		}
-	}
-	return true
 }

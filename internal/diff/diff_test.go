@@ -10,7 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"github.com/tfrewire/tfrewire/internal/diff"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/term"
 )
 
@@ -45,10 +45,10 @@ rename to "in/\303\251"
 
 // In long files of few distinct lines, git puts a hunk with a wrong line number in the wrong place.
 func TestGitAppliesManyHunks(t *testing.T) {
-	gittest.Isolate()
+	fixture.Isolate()
 	random := rand.New(rand.NewPCG(1, 2))
 	line := func() string { return []string{"}\n", "\n", "a\n", "a\n", "a\n", "a\r\n"}[random.IntN(6)] }
-	before, after := gittest.Files{}, gittest.Files{}
+	before, after := fixture.Files{}, fixture.Files{}
 	var files []diff.File
 	for i := range 300 {
 		lines := make([]string, 1+random.IntN(400))
@@ -68,7 +68,7 @@ func TestGitAppliesManyHunks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if gittest.New(t, before).Patched("HEAD", patch) != gittest.New(t, after).Git("rev-parse", "HEAD^{tree}") {
+	if fixture.New(t, before).Patched("HEAD", patch) != fixture.New(t, after).Git("rev-parse", "HEAD^{tree}") {
 		t.Error("the patch gives another tree")
 	}
 }

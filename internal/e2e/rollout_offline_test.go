@@ -102,7 +102,7 @@ func TestRolloutStacksWhatConvertAndRelocateWrite(t *testing.T) {
 	var preview rolledOut
 	changingNothing(t, s, func() { preview = rollOut(t, s, 0, wholeStack, "--dry-run") })
 	rollOut(t, s, 0, wholeStack, "--no-verify")
-	predicted, err := s.PatchedTree(start, []byte(preview.Diff))
+	predicted, err := s.PatchedTree(start, preview.Diff)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -272,7 +272,7 @@ func TestRolloutReleasesAPinnedModuleOnce(t *testing.T) {
 			rollOut(t, s, 0, want, args...)
 			requireEqual(t, "the clone's branches", modules.Git("branch", "--format=%(refname:short)"), "main\ntfrewire/modules")
 			own, _, _ := strings.Cut(preview.Diff, "diff --git a/../modules/")
-			predicted, err := s.PatchedTree(start, []byte(own))
+			predicted, err := s.PatchedTree(start, own)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -151,7 +151,7 @@ var otherRepository = regexp.MustCompile(`(?m)^diff --git a/(\.\./|@[0-9a-f]{12}
 
 func (r *runner) predicted(base, diff string) error {
 	diff = otherRepository.Split(diff, 2)[0]
-	tree, err := r.PatchedTree(base, []byte(diff))
+	tree, err := r.PatchedTree(base, diff)
 	if err != nil {
 		return fmt.Errorf("the dry run's diff does not apply: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfrewire/tfrewire/internal/syntax"
@@ -16,6 +17,9 @@ type Edit struct {
 	Start, End int
 	Text       string
 }
+
+// At is the edit that puts text in place of a range.
+func At(where hcl.Range, text string) Edit { return Edit{where.Start.Byte, where.End.Byte, text} }
 
 // Apply makes the edits. Insertions at one place keep their order, and a repeated replacement counts once.
 func Apply(src []byte, edits []Edit) ([]byte, error) {
@@ -30,6 +34,18 @@ func Apply(src []byte, edits []Edit) ([]byte, error) {
 		result, at = append(append(result, src[at:edit.Start]...), edit.Text...), edit.End
 	}
 	return append(result, src[at:]...), nil
+}
+
+// Excerpt gives a range of src, with those of the edits that lie inside it.
+func Excerpt(src []byte, where hcl.Range, edits []Edit) (string, error) {
+	var inside []Edit
+	for _, edit := range edits {
+		if start := where.Start.Byte; edit.Start >= start && edit.End <= where.End.Byte {
+			inside = append(inside, Edit{edit.Start - start, edit.End - start, edit.Text})
+		}
+	}
+	text, err := Apply(where.SliceBytes(src), inside)
+	return string(text), err
 }
 
 // Format is fmt's layout. It keeps a BOM, and changes nothing but spaces.

@@ -65,11 +65,8 @@ func (d *Doc) AddAttribute(block *hclsyntax.Block, after *hclsyntax.Attribute, t
 	d.put(at, at, d.style.lines(text, margin))
 }
 
-// AddAbove puts one line, a comment or an attribute, directly above an attribute of a block.
-func (d *Doc) AddAbove(attr *hclsyntax.Attribute, line string) {
-	at := attr.SrcRange.Start.Byte
-	d.put(at, at, line+d.style.newline+d.margin(at))
-}
+// AddAbove puts one line, a comment or an attribute, directly above the item that starts at offset at.
+func (d *Doc) AddAbove(at int, line string) { d.put(at, at, line+d.style.newline+d.margin(at)) }
 
 func firstItem(block *hclsyntax.Block) int {
 	first := block.CloseBraceRange.Start.Byte
@@ -158,9 +155,4 @@ func (d *Doc) AddArgument(call *hclsyntax.FunctionCallExpr, text string) {
 	}
 	at := lineStart(d.Src, closing)
 	d.put(at, at, d.style.lines(text, d.margin(last.Start.Byte)))
-}
-
-// CommentAbove puts a comment on the line above the item that starts at offset at.
-func (d *Doc) CommentAbove(at int, comment string) {
-	d.put(at, at, comment+d.style.newline+d.margin(at))
 }

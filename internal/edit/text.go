@@ -14,8 +14,11 @@ func Quote(text string) string {
 	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\$%`, r) }) {
 		return `"` + text + `"`
 	}
-	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
+	return Literal(cty.StringVal(text))
 }
+
+// Literal renders a value.
+func Literal(value cty.Value) string { return string(hclwrite.TokensForValue(value).Bytes()) }
 
 // Key renders an object key, bare where that is safe.
 func Key(name string) string {

@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -82,7 +81,7 @@ func (f Files) set(dir, pattern string) cty.Value {
 	walk = func(below, prefix string) {
 		for _, entry := range f.Tree.List(below) {
 			name := f.Tree.Join(below, entry.Name)
-			if entry.Kind == tree.Dir && deep && !slices.Contains([]string{".git", ".terraform", ".terragrunt-cache"}, entry.Name) {
+			if entry.Kind == tree.Dir && deep && entry.Name != ".git" && !tree.IsCache(entry.Name) {
 				walk(name, prefix+entry.Name+"/")
 			} else if matched, _ := doublestar.Match(rest, prefix+entry.Name); matched && f.Tree.Stat(name) == tree.File {
 				found = append(found, cty.StringVal(tree.Rel(dir, name)))
@@ -123,24 +122,3 @@ func (s templateScope) Function(call *hclsyntax.FunctionCallExpr, args []cty.Val
 }
 
 func (templateScope) Failed(diag.Diagnostic) {}
-
-// Constant evaluates an expression that may refer to nothing, as in a tfvars file.
-func Constant(expr hclsyntax.Expression) (cty.Value, error) {
-	e := evaluator{scope: constantScope{}, guards: 1}
-	return e.eval(expr)
-}
-
-type constantScope struct{}
-
-func (constantScope) Variable(traversal hcl.Traversal) (cty.Value, int, error) {
-	if name := traversal.RootName(); !KnownText(name) {
-		return cty.StringVal(name), 1, nil
-	}
-	return Null, 0, fmt.Errorf("%s cannot be used here", traversal.RootName())
-}
-
-func (constantScope) Function(*hclsyntax.FunctionCallExpr, []cty.Value) (cty.Value, error) {
-	return Null, ErrNoFunction
-}
-
-func (constantScope) Failed(diag.Diagnostic) {}

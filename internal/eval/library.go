@@ -1,9 +1,7 @@
 package eval
 
 import (
-	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/go-cty-funcs/cidr"
@@ -21,7 +19,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/syntax"
 )
 
-// library is Terraform's pure functions. Those written here are the ones that no library offers.
+// library is Terraform's pure functions. Those in functions.go are the ones that no library offers.
 var library = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc,
 	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc, "signum": stdlib.SignumFunc,
@@ -105,53 +103,4 @@ func decoder(decode function.Function, check func(string) error) function.Functi
 		})
 		return document.value, document.err
 	}, cty.String)
-}
-
-func replace(args []cty.Value) (cty.Value, error) {
-	if pattern := args[1].AsString(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
-		return stdlib.RegexReplace(args[0], cty.StringVal(pattern[1:len(pattern)-1]), args[2])
-	}
-	return stdlib.Replace(args[0], args[1], args[2])
-}
-
-func length(args []cty.Value) (cty.Value, error) {
-	if !args[0].CanIterateElements() {
-		return stdlib.Strlen(args[0])
-	}
-	return cty.NumberIntVal(int64(args[0].LengthInt())), nil
-}
-
-func position(args []cty.Value) (cty.Value, error) {
-	i := slices.IndexFunc(args[0].AsValueSlice(), args[1].RawEquals)
-	if i < 0 {
-		return Null, errors.New("the item is not in the list")
-	}
-	return cty.NumberIntVal(int64(i)), nil
-}
-
-func one(args []cty.Value) (cty.Value, error) {
-	elements := append(args[0].AsValueSlice(), Null)
-	if len(elements) > 2 {
-		return Null, errors.New("the collection has several elements")
-	}
-	return elements[0], nil
-}
-
-func sum(args []cty.Value) (cty.Value, error) {
-	if args[0].LengthInt() == 0 {
-		return Null, errors.New("an empty list has no sum")
-	}
-	total := cty.Zero
-	for _, element := range args[0].Elements() {
-		total = total.Add(element)
-	}
-	return total, nil
-}
-
-func allTrue(args []cty.Value) (cty.Value, error) {
-	return cty.BoolVal(!slices.ContainsFunc(args[0].AsValueSlice(), func(v cty.Value) bool { return !v.RawEquals(cty.True) })), nil
-}
-
-func anyTrue(args []cty.Value) (cty.Value, error) {
-	return cty.BoolVal(slices.ContainsFunc(args[0].AsValueSlice(), cty.True.RawEquals)), nil
 }

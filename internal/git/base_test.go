@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 )
 
 func TestTheDefaultBase(t *testing.T) {
@@ -23,10 +23,10 @@ func TestTheDefaultBase(t *testing.T) {
 		{"main", "", "3"},
 		{"topic", "", "Name the commit before the change with --base"},
 	} {
-		repo := gittest.New(t, gittest.Files{"a": "0"})
+		repo := fixture.New(t, fixture.Files{"a": "0"})
 		repo.Git("branch", "-M", c.current)
 		for _, n := range []string{"1", "2", "3"} {
-			repo.Write(gittest.Files{"a": n})
+			repo.WriteAll(fixture.Files{"a": n})
 			repo.Commit(n)
 		}
 		for ref := range strings.FieldsSeq(c.refs) {
@@ -47,20 +47,20 @@ func TestTheDefaultBase(t *testing.T) {
 }
 
 func TestExportGivesTheBasesFilesAndWritesNothing(t *testing.T) {
-	repo := gittest.New(t, gittest.Files{".gitattributes": "*.bat eol=crlf\n", ".gitignore": "*.secret\n",
+	repo := fixture.New(t, fixture.Files{".gitattributes": "*.bat eol=crlf\n", ".gitignore": "*.secret\n",
 		"kept": "x", "edited.bat": "a\nb\n", "deleted é": "#!x", "link": "-> kept"})
-	inner := gittest.New(t, gittest.Files{"main.tf": "old", "same.tf": ""})
+	inner := fixture.New(t, fixture.Files{"main.tf": "old", "same.tf": ""})
 	repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.Dir, "sub")
 	repo.Commit("Add a submodule")
 	repo.Git("config", "core.splitIndex", "true")
 	repo.Git("rm", "-q", "deleted é")
-	repo.Write(gittest.Files{"edited.bat": "c\n", "link": "-> new", "new": "", "a.secret": "", "sub/main.tf": "new"})
+	repo.WriteAll(fixture.Files{"edited.bat": "c\n", "link": "-> new", "new": "", "a.secret": "", "sub/main.tf": "new"})
 	checkout, err := git.Open(t.Context(), repo.Dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	before, want := repo.State(), gittest.Plain(t, gittest.Files{"edited.bat": "a\r\nb\r\n", "deleted é": "#!x", "link": "-> kept", "sub/main.tf": "old"})
-	got := gittest.Plain(t, gittest.Files{"sub/main.tf": ""})
+	before, want := repo.State(), fixture.Plain(t, fixture.Files{"edited.bat": "a\r\nb\r\n", "deleted é": "#!x", "link": "-> kept", "sub/main.tf": "old"})
+	got := fixture.Plain(t, fixture.Files{"sub/main.tf": ""})
 	if err := os.Remove(got.Path("sub/main.tf")); err != nil {
 		t.Fatal(err)
 	}

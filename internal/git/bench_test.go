@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/plan"
 )
 
 // large has 4,300 files, and a plan that changes 750 of them in four steps.
-func large(b *testing.B) (*gittest.Repo, plan.Plan) {
+func large(b *testing.B) (*fixture.Repo, plan.Plan) {
 	all, steps := files{}, make([]changes, 4)
 	for i := range 4300 {
 		name := fmt.Sprintf("modules/m%d/f%d.tf", i%550, i)
@@ -23,7 +23,7 @@ func large(b *testing.B) (*gittest.Repo, plan.Plan) {
 			steps[i%4] = append(steps[i%4], write(name, all[name]+"added = true\n"))
 		}
 	}
-	repo := gittest.New(b, all)
+	repo := fixture.New(b, all)
 	repo.Git("gc", "-q")
 	return repo, planOf(steps...)
 }

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/plan"
 )
 
 func TestOneCommitPerStep(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	start := repo.Git("rev-parse", "main")
 	result := commit(repo, migration(), onBranch)
 	equal(t, "branch", repo.Git("branch", "--show-current"), "tfrewire/convert")
@@ -30,7 +30,7 @@ func TestOneCommitPerStep(t *testing.T) {
 }
 
 func TestNoWorkNoBranch(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	same := changes{write("docs/notes.md", "notes\n")}
 	for _, p := range []plan.Plan{{}, planOf(same), planOf(changes{write("docs/notes.md", "other\n")}, same)} {
 		equal(t, "branch", commit(repo, p, onBranch).Branch, "")
@@ -40,7 +40,7 @@ func TestNoWorkNoBranch(t *testing.T) {
 
 func TestAppendsToTheCurrentBranch(t *testing.T) {
 	for _, options := range []git.Options{given("main"), staying(given("main")), {Branch: git.BranchName{Name: "main"}}} {
-		repo := gittest.New(t, estate())
+		repo := fixture.New(t, estate())
 		equal(t, "switched", commit(repo, migration(), options).Switched, false)
 		equal(t, "branches", repo.Git("branch"), "* main")
 		equal(t, "commits", repo.Git("rev-list", "--count", "main"), "4")
@@ -48,7 +48,7 @@ func TestAppendsToTheCurrentBranch(t *testing.T) {
 }
 
 func TestNoSwitchThenReuse(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	disk := repo.Disk()
 	first := commit(repo, oneEdit(), staying(onBranch))
 	equal(t, "disk", repo.Disk(), disk)
@@ -60,7 +60,7 @@ func TestNoSwitchThenReuse(t *testing.T) {
 }
 
 func TestTakenNames(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	repo.Git("branch", "tfrewire/convert")
 	repo.Git("branch", "tfrewire/convert-2/x")
 	refuse(repo, oneEdit(), given("tfrewire/convert"), "branch-taken", "tfrewire/convert")
@@ -73,13 +73,13 @@ func TestTakenNames(t *testing.T) {
 }
 
 func TestBranchNamedLikeOurDirectory(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	repo.Git("switch", "-qc", "tfrewire")
 	equal(t, "branch", commit(repo, oneEdit(), onBranch).Branch, "tfrewire-convert")
 }
 
 func TestBranchCheckedOutElsewhere(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	commit(repo, oneEdit(), staying(onBranch))
 	repo.Git("worktree", "add", "-q", "../other", "tfrewire/convert")
 	refuse(repo, oneEdit(), given("tfrewire/convert"), "branch-taken", "checked out")
@@ -87,7 +87,7 @@ func TestBranchCheckedOutElsewhere(t *testing.T) {
 }
 
 func TestBranchNames(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	for _, name := range []string{"a b", "-x", "HEAD", "a..b", "x.lock", "@{-1}", "a/"} {
 		refuse(repo, oneEdit(), given(name), "bad-ref-name", name)
 	}
@@ -99,7 +99,7 @@ func TestBranchNames(t *testing.T) {
 }
 
 func TestNamesStayTextInMessages(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	p := oneEdit()
 	p.Steps[0].Title, p.Steps[0].Body = "Move a\nb\x00", "Unit \x1b[2J\xff"
 	commit(repo, p, given("x"))

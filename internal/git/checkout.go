@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -159,14 +158,4 @@ func sparse(hidden []string, why string) error {
 }
 
 // listed gives the first few names, one to a line.
-func listed(names []string) string {
-	const most = 20
-	var text strings.Builder
-	for _, name := range names[:min(most, len(names))] {
-		fmt.Fprintf(&text, "  %s\n", term.Safe(name))
-	}
-	if len(names) > most {
-		fmt.Fprintf(&text, "  and %d more\n", len(names)-most)
-	}
-	return text.String()
-}
+func listed(names []string) string { return term.Listed(term.First(names, 20)) }

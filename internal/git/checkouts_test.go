@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -20,7 +20,7 @@ func estateWith(more files) files {
 	return all
 }
 
-func cloneOf(origin *gittest.Repo, flags ...string) *gittest.Repo {
+func cloneOf(origin *fixture.Repo, flags ...string) *fixture.Repo {
 	origin.Git("config", "uploadpack.allowFilter", "true")
 	origin.Git(append(append([]string{"clone", "-q"}, flags...), "file://"+origin.Dir, "../clone")...)
 	clone := origin.At("../clone")
@@ -28,46 +28,46 @@ func cloneOf(origin *gittest.Repo, flags ...string) *gittest.Repo {
 	return clone
 }
 
-func after(args ...string) func(*gittest.Repo) *gittest.Repo {
-	return func(repo *gittest.Repo) *gittest.Repo {
+func after(args ...string) func(*fixture.Repo) *fixture.Repo {
+	return func(repo *fixture.Repo) *fixture.Repo {
 		repo.Git(args...)
 		return repo
 	}
 }
 
 func TestCheckoutsThatWork(t *testing.T) {
-	for name, prepare := range map[string]func(*gittest.Repo) *gittest.Repo{
-		"linked worktree": func(r *gittest.Repo) *gittest.Repo {
+	for name, prepare := range map[string]func(*fixture.Repo) *fixture.Repo{
+		"linked worktree": func(r *fixture.Repo) *fixture.Repo {
 			r.Git("worktree", "add", "-q", "../linked")
 			return r.At("../linked")
 		},
-		"submodule": func(r *gittest.Repo) *gittest.Repo {
-			outer := gittest.New(r.T, files{"README": "outer\n"})
+		"submodule": func(r *fixture.Repo) *fixture.Repo {
+			outer := fixture.New(r.T, files{"README": "outer\n"})
 			outer.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", r.Dir, "infra")
 			outer.At("infra").Identify()
 			return outer.At("infra")
 		},
-		"shared clone": func(r *gittest.Repo) *gittest.Repo {
+		"shared clone": func(r *fixture.Repo) *fixture.Repo {
 			r.Git("clone", "-q", "--shared", ".", "../shared")
 			r.At("../shared").Identify()
 			return r.At("../shared")
 		},
-		"touched files": func(r *gittest.Repo) *gittest.Repo {
+		"touched files": func(r *fixture.Repo) *fixture.Repo {
 			equal(r.T, "touch", os.Chtimes(r.Path("modules/app/main.tf"), time.Time{}, time.Unix(1e9, 0)), nil)
 			return r
 		},
-		"file modes ignored": func(r *gittest.Repo) *gittest.Repo {
+		"file modes ignored": func(r *fixture.Repo) *fixture.Repo {
 			equal(r.T, "chmod", os.Chmod(r.Path("modules/app/main.tf"), 0o755), nil)
 			return after("config", "core.fileMode", "false")(r)
 		},
-		"a file named HEAD": func(r *gittest.Repo) *gittest.Repo {
-			r.Write(files{"HEAD": "not a ref\n"})
+		"a file named HEAD": func(r *fixture.Repo) *fixture.Repo {
+			r.WriteAll(files{"HEAD": "not a ref\n"})
 			return r
 		},
-		"shallow clone":  func(r *gittest.Repo) *gittest.Repo { return cloneOf(r, "--depth=1") },
-		"blobless clone": func(r *gittest.Repo) *gittest.Repo { return cloneOf(r, "--filter=blob:none") },
-		"treeless clone": func(r *gittest.Repo) *gittest.Repo { return cloneOf(r, "--filter=tree:0") },
-		"sparse and partial": func(r *gittest.Repo) *gittest.Repo {
+		"shallow clone":  func(r *fixture.Repo) *fixture.Repo { return cloneOf(r, "--depth=1") },
+		"blobless clone": func(r *fixture.Repo) *fixture.Repo { return cloneOf(r, "--filter=blob:none") },
+		"treeless clone": func(r *fixture.Repo) *fixture.Repo { return cloneOf(r, "--filter=tree:0") },
+		"sparse and partial": func(r *fixture.Repo) *fixture.Repo {
 			return after("sparse-checkout", "set", "modules", "stage")(cloneOf(r, "--filter=blob:none", "--sparse"))
 		},
 		"sparse index":   after("sparse-checkout", "set", "--sparse-index", "modules", "stage"),
@@ -77,11 +77,11 @@ func TestCheckoutsThatWork(t *testing.T) {
 		"tag named main": after("tag", "main"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			origin := gittest.New(t, estate())
+			origin := fixture.New(t, estate())
 			want := origin.Patched("HEAD", succeed(origin, migration(), dry(onBranch)).Diff)
 			origin.Commit("Second")
 			repo := prepare(origin)
-			repo.Write(files{"stage/app/key.secret": "hunter2\n"})
+			repo.WriteAll(files{"stage/app/key.secret": "hunter2\n"})
 			commit(repo, migration(), onBranch)
 			equal(t, "tree", repo.Git("rev-parse", "HEAD^{tree}"), want)
 			equal(t, "file", repo.Read("stage/eu/app/terragrunt.hcl"), "unit\nmoved\n")
@@ -90,13 +90,13 @@ func TestCheckoutsThatWork(t *testing.T) {
 }
 
 func TestOpen(t *testing.T) {
-	repo := gittest.New(t, estateWith(files{"pré prod/x.tf": ""}))
-	inner := gittest.New(t, files{"main.tf": ""})
+	repo := fixture.New(t, estateWith(files{"pré prod/x.tf": ""}))
+	inner := fixture.New(t, files{"main.tf": ""})
 	repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.Dir, "vendor")
 	repo.Commit("Add a submodule")
 	repo.Git("init", "-q", "nested")
 	repo.Git("mv", "docs/notes.md", "docs/new name.md")
-	repo.Write(files{"modules/app/main.tf": "dirty\n", "new/x.tf": "", "new/y.secret": "", "nested/z.tf": "", "../link": "-> repo/pré prod"})
+	repo.WriteAll(files{"modules/app/main.tf": "dirty\n", "new/x.tf": "", "new/y.secret": "", "nested/z.tf": "", "../link": "-> repo/pré prod"})
 	index := repo.Read(".git/index")
 
 	checkout := must(git.Open(t.Context(), repo.Path("../link")))
@@ -117,7 +117,7 @@ func TestOpen(t *testing.T) {
 }
 
 func TestOpenOutsideGit(t *testing.T) {
-	for _, repo := range []*gittest.Repo{gittest.Plain(t, estate()).At("stage"), gittest.New(t, estate()).At("stage/app/.cache")} {
+	for _, repo := range []*fixture.Repo{fixture.Plain(t, estate()).At("stage"), fixture.New(t, estate()).At("stage/app/.cache")} {
 		checkout := must(git.Open(t.Context(), repo.Dir))
 		equal(t, "place", fmt.Sprint(checkout.Root, checkout.Dir, checkout.InGit()), fmt.Sprint(repo.Dir, ".", false))
 		refuse(repo, oneEdit(), onBranch, "not-a-repository", "--no-commit")
@@ -125,8 +125,8 @@ func TestOpenOutsideGit(t *testing.T) {
 }
 
 func TestTrackedFilesInAnIgnoredDirectory(t *testing.T) {
-	repo := gittest.New(t, estate())
-	repo.Write(files{".gitignore": "stage/\n"})
+	repo := fixture.New(t, estate())
+	repo.WriteAll(files{".gitignore": "stage/\n"})
 	repo.Commit("Ignore what is tracked")
 	checkout := must(git.Open(t.Context(), repo.Path("stage/app")))
 	equal(t, "files", fmt.Sprint(checkout.Tree.Files(checkout.Dir)), "[stage/app/common.tf stage/app/hook.sh stage/app/terragrunt.hcl]")
@@ -134,7 +134,7 @@ func TestTrackedFilesInAnIgnoredDirectory(t *testing.T) {
 }
 
 func TestWithoutGit(t *testing.T) {
-	plain, repo := gittest.Plain(t, estate()), gittest.New(t, estate())
+	plain, repo := fixture.Plain(t, estate()), fixture.New(t, estate())
 	t.Setenv("PATH", t.TempDir())
 	equal(t, "files", len(succeed(plain, oneEdit(), inPlace).Files), 1)
 	_, err := git.Open(t.Context(), repo.Path("stage"))
@@ -142,15 +142,15 @@ func TestWithoutGit(t *testing.T) {
 }
 
 func TestInsideAHook(t *testing.T) {
-	repo, other := gittest.New(t, estate()), gittest.New(t, nil)
+	repo, other := fixture.New(t, estate()), fixture.New(t, nil)
 	t.Setenv("GIT_DIR", other.Path(".git"))
 	t.Setenv("GIT_INDEX_FILE", other.Path(".git/index"))
 	equal(t, "clean", must(git.Open(t.Context(), repo.Path("stage"))).RequireClean(), nil)
 }
 
 func TestUncommittedChangesAreRefused(t *testing.T) {
-	repo := gittest.New(t, estate())
-	repo.Write(files{"docs/notes.md": "mine\n"})
+	repo := fixture.New(t, estate())
+	repo.WriteAll(files{"docs/notes.md": "mine\n"})
 	refuse(repo, migration(), onBranch, "uncommitted-changes", "docs/notes.md")
 	repo.Git("add", "-u")
 	refuse(repo, planOf(), staying(onBranch), "uncommitted-changes", "docs/notes.md")
@@ -158,12 +158,12 @@ func TestUncommittedChangesAreRefused(t *testing.T) {
 
 func TestUnwatchedChangesAreRefused(t *testing.T) {
 	for _, flag := range []string{"--assume-unchanged", "--skip-worktree"} {
-		repo := gittest.New(t, estate())
+		repo := fixture.New(t, estate())
 		repo.Git("update-index", flag, "modules/app/main.tf")
-		repo.Write(files{"modules/app/main.tf": "my password\n"})
+		repo.WriteAll(files{"modules/app/main.tf": "my password\n"})
 		refuse(repo, oneEdit(), onBranch, "uncommitted-changes", "modules/app/main.tf")
 
-		repo = gittest.New(t, estate())
+		repo = fixture.New(t, estate())
 		repo.Git("update-index", flag, "modules/app/main.tf")
 		commit(repo, oneEdit(), onBranch)
 		equal(t, flag, repo.Read("modules/app/main.tf"), "edited\n")
@@ -174,10 +174,10 @@ func TestOperationsInProgressAreRefused(t *testing.T) {
 	for name, args := range map[string][]string{
 		"merge": {"merge", "other"}, "rebase": {"rebase", "other"}, "cherry-pick": {"cherry-pick", "other"}, "bisect": {"bisect", "start"},
 	} {
-		repo := gittest.New(t, estate())
+		repo := fixture.New(t, estate())
 		for _, branch := range []string{"other", "mine"} {
 			repo.Git("switch", "-qc", branch, "main")
-			repo.Write(files{"docs/notes.md": branch})
+			repo.WriteAll(files{"docs/notes.md": branch})
 			repo.Commit(branch)
 		}
 		_ = exec.Command("git", append([]string{"-C", repo.Dir}, args...)...).Run()
@@ -186,14 +186,14 @@ func TestOperationsInProgressAreRefused(t *testing.T) {
 }
 
 func TestNoCommitYet(t *testing.T) {
-	repo := gittest.Plain(t, estate())
+	repo := fixture.Plain(t, estate())
 	repo.Git("init", "-q")
 	refuse(repo, oneEdit(), onBranch, "no-commits", "--no-commit")
 	contains(t, succeed(repo, oneEdit(), dry(inPlace)).Diff, "+edited")
 }
 
 func TestSHA256(t *testing.T) {
-	repo := gittest.New(t, estate(), "--object-format=sha256")
+	repo := fixture.New(t, estate(), "--object-format=sha256")
 	refuse(repo, migration(), onBranch, "sha256-repository", "SHA-256")
 	want := repo.Patched("HEAD", succeed(repo, migration(), dry(inPlace)).Diff)
 	succeed(repo, migration(), inPlace)
@@ -202,17 +202,17 @@ func TestSHA256(t *testing.T) {
 }
 
 func TestAnotherGitAtWork(t *testing.T) {
-	repo := gittest.New(t, estate())
-	repo.Write(files{".git/index.lock": ""})
+	repo := fixture.New(t, estate())
+	repo.WriteAll(files{".git/index.lock": ""})
 	refuse(repo, oneEdit(), onBranch, "git-busy", "index.lock")
 }
 
 func TestSparseCheckoutHidesNothing(t *testing.T) {
-	repo := gittest.New(t, estateWith(files{"stage/app/files/policy.json": "{}\n"}))
+	repo := fixture.New(t, estateWith(files{"stage/app/files/policy.json": "{}\n"}))
 	repo.Git("sparse-checkout", "set", "modules")
 	refuse(repo, oneEdit(), inPlace, "sparse-checkout", "stage/app/terragrunt.hcl")
 	repo.Git("sparse-checkout", "set", "--no-cone", "/*", "!policy.json")
-	repo.Write(files{"stage/app/key.secret": ""})
+	repo.WriteAll(files{"stage/app/key.secret": ""})
 	refuse(repo, migration(), onBranch, "sparse-checkout", "stage/app/files/policy.json")
 	refuse(repo, planOf(changes{write("stage/app/files/policy.json", "")}), inPlace, "sparse-checkout", "policy.json")
 }
@@ -229,7 +229,7 @@ func TestLineEndings(t *testing.T) {
 		"not text":              {"true", "*.tf -text", "a\r\n", "a\r\nb\r\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			origin := gittest.New(t, files{"main.tf": c.committed, ".gitattributes": c.attributes})
+			origin := fixture.New(t, files{"main.tf": c.committed, ".gitattributes": c.attributes})
 			repo := cloneOf(origin, "-c", "core.autocrlf="+c.autocrlf)
 			p := planOf(changes{write("main.tf", "a\r\nb\r\n"), write("new.tf", "n\r\n"), write("lone.tf", "x\ry\r\n")})
 			patch := succeed(repo, p, dry(inPlace)).Diff
@@ -247,7 +247,7 @@ func TestLineEndings(t *testing.T) {
 }
 
 func TestIdentKeyword(t *testing.T) {
-	repo := cloneOf(gittest.New(t, files{"main.tf": "# $Id$\n", ".gitattributes": "*.tf ident"}))
+	repo := cloneOf(fixture.New(t, files{"main.tf": "# $Id$\n", ".gitattributes": "*.tf ident"}))
 	contains(t, repo.Read("main.tf"), "$Id: ")
 	commit(repo, planOf(changes{write("main.tf", repo.Read("main.tf")+"more\n")}), onBranch)
 	equal(t, "blob", repo.Git("cat-file", "blob", "HEAD:main.tf"), "# $Id$\nmore")
@@ -255,10 +255,10 @@ func TestIdentKeyword(t *testing.T) {
 
 // A filter that changes case stands for LFS and git-crypt: the blob is not the file.
 func TestFilteredFiles(t *testing.T) {
-	repo := gittest.New(t, nil)
+	repo := fixture.New(t, nil)
 	repo.Git("config", "filter.lfs.clean", "tr a-z A-Z")
 	repo.Git("config", "filter.lfs.smudge", "tr A-Z a-z")
-	repo.Write(files{".gitattributes": "*.zip filter=lfs\n", "a/big.zip": "big\n", "a/.gitattributes": "*.key filter=lfs\n", "a/x.key": "key\n"})
+	repo.WriteAll(files{".gitattributes": "*.zip filter=lfs\n", "a/big.zip": "big\n", "a/.gitattributes": "*.key filter=lfs\n", "a/x.key": "key\n"})
 	repo.Commit("Add filtered files")
 	refuse(repo, planOf(changes{write("a/big.zip", "plain")}), onBranch, "filtered-file", "filter=lfs")
 	refuse(repo, planOf(changes{rename("a/x.key", "b/x.key")}), onBranch, "filtered-file", "b/x.key")
@@ -269,17 +269,17 @@ func TestFilteredFiles(t *testing.T) {
 
 func TestLFSPointersWithoutLFS(t *testing.T) {
 	pointer := "version https://git-lfs.github.com/spec/v1\noid sha256:" + strings.Repeat("0", 64) + "\nsize 1\n"
-	repo := gittest.New(t, files{".gitattributes": "*.zip filter=lfs diff=lfs merge=lfs -text\n", "a/big.zip": pointer})
+	repo := fixture.New(t, files{".gitattributes": "*.zip filter=lfs diff=lfs merge=lfs -text\n", "a/big.zip": pointer})
 	commit(repo, planOf(changes{rename("a/big.zip", "b/big.zip")}), onBranch)
 	equal(t, "pointer", repo.Read("b/big.zip"), pointer)
 }
 
 func TestIdentity(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	repo.Git("config", "--remove-section", "user")
 	repo.Git("config", "user.useConfigOnly", "true")
 	refuse(repo, oneEdit(), onBranch, "no-identity", "user.email")
-	repo.Write(files{"../identity": "[user]\nname = Included\nemail = included@example.com\n"})
+	repo.WriteAll(files{"../identity": "[user]\nname = Included\nemail = included@example.com\n"})
 	repo.Git("config", "includeIf.gitdir:"+repo.Dir+"/.path", repo.Path("../identity"))
 	t.Setenv("GIT_AUTHOR_NAME", "From Environment")
 	t.Setenv("GIT_AUTHOR_DATE", "2020-01-02T03:04:05-03:30")
@@ -288,8 +288,8 @@ func TestIdentity(t *testing.T) {
 }
 
 func TestSignedCommits(t *testing.T) {
-	repo := gittest.New(t, estate())
-	repo.Write(files{"../sign": "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\necho a signature\n"})
+	repo := fixture.New(t, estate())
+	repo.WriteAll(files{"../sign": "#!/bin/sh\ncat >/dev/null\nprintf '\\n[GNUPG:] SIG_CREATED \\n' >&2\necho a signature\n"})
 	repo.Git("config", "commit.gpgSign", "true")
 	repo.Git("config", "gpg.program", "false")
 	before := repo.State()
@@ -303,9 +303,9 @@ func TestSignedCommits(t *testing.T) {
 }
 
 func TestHooksDoNotRun(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	for _, hook := range []string{"pre-commit", "commit-msg", "post-commit", "post-checkout", "reference-transaction", "post-index-change"} {
-		repo.Write(files{".git/hooks/" + hook: "#!/bin/sh\necho " + hook + " >>../hooks\n", "../hooks": ""})
+		repo.WriteAll(files{".git/hooks/" + hook: "#!/bin/sh\necho " + hook + " >>../hooks\n", "../hooks": ""})
 	}
 	succeed(repo, migration(), onBranch)
 	equal(t, "hooks that ran", repo.Read("../hooks"), "")
@@ -314,10 +314,10 @@ func TestHooksDoNotRun(t *testing.T) {
 }
 
 func TestSubmodulesAreLeftAlone(t *testing.T) {
-	repo := gittest.New(t, estate())
-	repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", gittest.New(t, files{"main.tf": ""}).Dir, "modules/vendor")
+	repo := fixture.New(t, estate())
+	repo.Git("-c", "protocol.file.allow=always", "submodule", "add", "-q", fixture.New(t, files{"main.tf": ""}).Dir, "modules/vendor")
 	repo.Commit("Add a submodule")
-	repo.Write(files{"modules/vendor/main.tf": "mine\n"})
+	repo.WriteAll(files{"modules/vendor/main.tf": "mine\n"})
 	for _, options := range []git.Options{onBranch, inPlace} {
 		refuse(repo, planOf(changes{write("modules/vendor/main.tf", "x")}), options, "other-repository", "modules/vendor")
 		refuse(repo, planOf(changes{tree.Change{From: "modules/vendor", Path: "vendor"}}), options, "not-tracked", "modules/vendor")

@@ -5,18 +5,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 )
 
 // modules is a repository tagged v1, whose branch and work tree have both moved on.
-func modules(t *testing.T) (repo *gittest.Repo, clone *git.Clone, options git.ReleaseOptions) {
-	repo = gittest.New(t, estate())
+func modules(t *testing.T) (repo *fixture.Repo, clone *git.Clone, options git.ReleaseOptions) {
+	repo = fixture.New(t, estate())
 	repo.Git("tag", "-a", "-m", "First", "v1")
 	options = git.ReleaseOptions{Base: repo.Git("rev-parse", "HEAD"), Branch: onBranch.Branch, Tag: "v2", Command: "tfrewire convert"}
-	repo.Write(files{"modules/app/old.tf": "later\n"})
+	repo.WriteAll(files{"modules/app/old.tf": "later\n"})
 	repo.Commit("Later")
-	repo.Write(files{"modules/app/main.tf": "dirty\n"})
+	repo.WriteAll(files{"modules/app/main.tf": "dirty\n"})
 	return repo, must(git.OpenClone(t.Context(), repo.Dir)), options
 }
 
@@ -133,7 +133,7 @@ func TestReleasesInTheMainRepository(t *testing.T) {
 func TestAFailureLeavesBothRepositories(t *testing.T) {
 	other, clone, options := modules(t)
 	release := must(clone.Build(t.Context(), oneEdit(), options))
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	checkout := must(git.Open(t.Context(), repo.Dir))
 	repo.Commit("Meanwhile")
 	before := repo.State() + other.State()
@@ -141,7 +141,7 @@ func TestAFailureLeavesBothRepositories(t *testing.T) {
 	requireCode(t, err, "changed-meanwhile")
 	equal(t, "after a failure in the checkout", repo.State()+other.State(), before)
 
-	other.Write(files{".git/refs/tags/v2.lock": ""})
+	other.WriteAll(files{".git/refs/tags/v2.lock": ""})
 	_, err = must(git.Open(t.Context(), repo.Dir)).DeliverWith(t.Context(), migration(), onBranch, []*git.Release{release})
 	contains(t, fmt.Sprint(err), "v2.lock")
 	equal(t, "after a failure in the clone", repo.State()+other.State(), before)

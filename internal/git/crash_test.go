@@ -13,13 +13,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/plan"
 )
 
@@ -33,15 +32,15 @@ func eachMode(t *testing.T, test func(t *testing.T, mode string)) {
 	}
 }
 
-func start(t *testing.T, mode string) *gittest.Repo {
+func start(t *testing.T, mode string) *fixture.Repo {
 	if mode == "outside git" {
-		return gittest.Plain(t, estate())
+		return fixture.Plain(t, estate())
 	}
-	return gittest.New(t, estate())
+	return fixture.New(t, estate())
 }
 
 // outcome is State without the hashes of commits, which depend on the clock.
-func outcome(repo *gittest.Repo) string {
+func outcome(repo *fixture.Repo) string {
 	if _, err := os.Stat(repo.Path(".git")); err != nil {
 		return repo.Disk()
 	}
@@ -57,33 +56,13 @@ func finished(t *testing.T, mode string) string {
 }
 
 // rerun plans from what it finds, as a command does: no work is left once the unit has moved.
-func rerun(repo *gittest.Repo, options git.Options) {
+func rerun(repo *fixture.Repo, options git.Options) {
 	must(git.Lock(context.Background(), repo.Dir)).Release()
 	p := migration()
 	if _, err := os.Stat(repo.Path("stage/eu/app/terragrunt.hcl")); err == nil {
 		p = plan.Plan{}
 	}
 	succeed(repo, p, options)
-}
-
-// tripwire fails at the nth look. The code looks at its context before every write and every git command.
-type tripwire struct {
-	context.Context
-	left atomic.Int64
-	trip func() error
-}
-
-func tripAt(n int, trip func() error) *tripwire {
-	wire := &tripwire{Context: context.Background(), trip: trip}
-	wire.left.Store(int64(n))
-	return wire
-}
-
-func (w *tripwire) Err() error {
-	if w.left.Add(-1) <= 0 {
-		return w.trip()
-	}
-	return nil
 }
 
 var errInjected = errors.New("injected fault")
@@ -93,7 +72,7 @@ func TestFailureAtEachWriteChangesNothing(t *testing.T) {
 		repo := start(t, mode)
 		before, n := repo.State(), 1
 		for ; ; n++ {
-			_, err := attempt(tripAt(n, func() error { return errInjected }), repo.Dir, migration(), modes[mode])
+			_, err := attempt(fixture.TripAt(n, func() error { return errInjected }), repo.Dir, migration(), modes[mode])
 			if err == nil {
 				break
 			}
@@ -116,7 +95,7 @@ case " $* " in
 esac
 n=$(($(wc -l <"$dir/count")))
 `, must(exec.LookPath("git")), dir)
-	(&gittest.Repo{T: t, Dir: dir}).Write(files{"git": head + script + "\nexec \"$git\" \"$@\"\n"})
+	(&fixture.Repo{T: t, Dir: dir}).WriteAll(files{"git": head + script + "\nexec \"$git\" \"$@\"\n"})
 	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return dir
 }
@@ -149,14 +128,14 @@ func init() { runChild = deliverAndDie }
 func deliverAndDie() {
 	ctx := context.Background()
 	if n, _ := strconv.Atoi(os.Getenv("DIE_AT")); n > 0 {
-		ctx = tripAt(n, func() error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) })
+		ctx = fixture.TripAt(n, func() error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) })
 	}
 	fmt.Println()
 	must(attempt(ctx, os.Getenv(childDir), migration(), modes[os.Getenv("MODE")]))
 	os.Exit(0)
 }
 
-func child(repo *gittest.Repo, mode string, dieAt int) *exec.Cmd {
+func child(repo *fixture.Repo, mode string, dieAt int) *exec.Cmd {
 	cmd := exec.Command(os.Args[0])
 	cmd.Env = append(os.Environ(), childDir+"="+repo.Dir, "MODE="+mode, "DIE_AT="+strconv.Itoa(dieAt), "GORACE=atexit_sleep_ms=0")
 	cmd.Stderr, cmd.SysProcAttr = os.Stderr, &syscall.SysProcAttr{Setpgid: true}
@@ -233,7 +212,7 @@ fi esac`
 
 	repo = start(t, "new branch")
 	equal(t, "killed", killed(t, child(repo, "new branch", 0).Run()), true)
-	repo.Write(files{"modules/app/main.tf": "my edit\n", "modules/app/variables.tf": "my file\n"})
+	repo.WriteAll(files{"modules/app/main.tf": "my edit\n", "modules/app/variables.tf": "my file\n"})
 	_, err = attempt(t.Context(), repo.Dir, migration(), onBranch)
 	requireCode(t, err, "uncommitted-changes")
 	equal(t, "work since the crash", repo.Read("modules/app/main.tf")+repo.Read("modules/app/variables.tf"), "my edit\nmy file\n")
@@ -252,7 +231,7 @@ fi esac`)
 }
 
 // halfEdited kills a run in place once it has changed the module.
-func halfEdited(t *testing.T) *gittest.Repo {
+func halfEdited(t *testing.T) *fixture.Repo {
 	for n := 1; ; n++ {
 		repo := start(t, "in place")
 		equal(t, "killed", killed(t, child(repo, "in place", n).Run()), true)
@@ -264,14 +243,14 @@ func halfEdited(t *testing.T) *gittest.Repo {
 
 func TestWorkAfterACrashIsKept(t *testing.T) {
 	repo := halfEdited(t)
-	repo.Write(files{"modules/app/main.tf": "one\n2\nthree\nmine\n"})
+	repo.WriteAll(files{"modules/app/main.tf": "one\n2\nthree\nmine\n"})
 	before := repo.State()
 	_, err := git.Lock(t.Context(), repo.Dir)
 	requireCode(t, err, "edited-after-crash")
 	contains(t, err.Error(), "modules/app/main.tf")
 	equal(t, "the state", repo.State(), before)
 
-	repo.Write(files{"modules/app/main.tf": "one\n2\nthree\n"})
+	repo.WriteAll(files{"modules/app/main.tf": "one\n2\nthree\n"})
 	repo.Commit("Keep what it did")
 	before = repo.State()
 	must(git.Lock(t.Context(), repo.Dir)).Release()
@@ -279,11 +258,11 @@ func TestWorkAfterACrashIsKept(t *testing.T) {
 }
 
 func TestDamagedJournal(t *testing.T) {
-	repo := gittest.Plain(t, files{".tfrewire-journal": `{"version":1,"edit":{"fil`})
+	repo := fixture.Plain(t, files{".tfrewire-journal": `{"version":1,"edit":{"fil`})
 	must(git.Lock(t.Context(), repo.Dir)).Release()
 	equal(t, "a half-saved journal is dropped", len(must(os.ReadDir(repo.Dir))), 0)
 	for _, journal := range []string{`{"version":2}`, "nonsense", `{"version":1,"edit":{"files":[{"path":"../x"}]}}`} {
-		repo.Write(files{".tfrewire-journal": journal})
+		repo.WriteAll(files{".tfrewire-journal": journal})
 		_, err := git.Lock(t.Context(), repo.Dir)
 		requireCode(t, err, "bad-journal")
 	}
@@ -310,15 +289,15 @@ func TestOfTwoRunsOneWins(t *testing.T) {
 }
 
 func TestChangesDuringTheRunAreKept(t *testing.T) {
-	for name, meddle := range map[string]func(*gittest.Repo){
-		"a commit":      func(repo *gittest.Repo) { repo.Commit("Meanwhile") },
-		"a switch":      func(repo *gittest.Repo) { repo.Git("switch", "-qc", "other") },
-		"an edit":       func(repo *gittest.Repo) { repo.Write(files{"modules/app/main.tf": "mine\n"}) },
-		"a staged edit": func(repo *gittest.Repo) { repo.Write(files{"modules/app/main.tf": "mine\n"}); repo.Git("add", "-u") },
-		"a truncation":  func(repo *gittest.Repo) { repo.Write(files{"modules/app/main.tf": ""}) },
+	for name, meddle := range map[string]func(*fixture.Repo){
+		"a commit":      func(repo *fixture.Repo) { repo.Commit("Meanwhile") },
+		"a switch":      func(repo *fixture.Repo) { repo.Git("switch", "-qc", "other") },
+		"an edit":       func(repo *fixture.Repo) { repo.WriteAll(files{"modules/app/main.tf": "mine\n"}) },
+		"a staged edit": func(repo *fixture.Repo) { repo.WriteAll(files{"modules/app/main.tf": "mine\n"}); repo.Git("add", "-u") },
+		"a truncation":  func(repo *fixture.Repo) { repo.WriteAll(files{"modules/app/main.tf": ""}) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			repo := gittest.New(t, estate())
+			repo := fixture.New(t, estate())
 			checkout := must(git.Open(t.Context(), repo.Dir))
 			meddle(repo)
 			before := repo.State()

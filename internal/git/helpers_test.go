@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/plan"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 type (
-	files   = gittest.Files
+	files   = fixture.Files
 	changes = []tree.Change
 )
 
@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(childDir) != "" {
 		runChild()
 	}
-	gittest.Isolate()
+	fixture.Isolate()
 	os.Exit(m.Run())
 }
 
@@ -108,7 +108,7 @@ func attempt(ctx context.Context, dir string, p plan.Plan, options git.Options) 
 	return checkout.Deliver(ctx, p, options)
 }
 
-func succeed(repo *gittest.Repo, p plan.Plan, options git.Options) git.Result {
+func succeed(repo *fixture.Repo, p plan.Plan, options git.Options) git.Result {
 	repo.T.Helper()
 	result, err := attempt(context.Background(), repo.Dir, p, options)
 	if err != nil {
@@ -118,7 +118,7 @@ func succeed(repo *gittest.Repo, p plan.Plan, options git.Options) git.Result {
 }
 
 // commit delivers a plan on a branch, and checks what must hold of every such delivery.
-func commit(repo *gittest.Repo, p plan.Plan, options git.Options) git.Result {
+func commit(repo *fixture.Repo, p plan.Plan, options git.Options) git.Result {
 	t := repo.T
 	t.Helper()
 	base, before, objects := repo.Git("rev-parse", "HEAD"), repo.State(), repo.Git("count-objects", "-v")
@@ -137,7 +137,7 @@ func commit(repo *gittest.Repo, p plan.Plan, options git.Options) git.Result {
 }
 
 // refuse requires that a dry run and a real one both refuse, naming the cause, and change nothing.
-func refuse(repo *gittest.Repo, p plan.Plan, options git.Options, code, names string) {
+func refuse(repo *fixture.Repo, p plan.Plan, options git.Options, code, names string) {
 	repo.T.Helper()
 	before := repo.State()
 	for _, how := range []git.Options{dry(options), options} {
@@ -148,21 +148,21 @@ func refuse(repo *gittest.Repo, p plan.Plan, options git.Options, code, names st
 	}
 }
 
-func requireCode(t gittest.T, err error, code string) {
+func requireCode(t fixture.T, err error, code string) {
 	t.Helper()
 	if d, _ := errors.AsType[diag.Diagnostic](err); d.Code != code {
 		t.Fatalf("want the error %s, got %s: %v", code, d.Code, err)
 	}
 }
 
-func equal[V comparable](t gittest.T, what string, got, want V) {
+func equal[V comparable](t fixture.T, what string, got, want V) {
 	t.Helper()
 	if got != want {
 		t.Fatalf("%s:\n got %v\nwant %v", what, got, want)
 	}
 }
 
-func contains(t gittest.T, text, part string) {
+func contains(t fixture.T, text, part string) {
 	t.Helper()
 	if !strings.Contains(text, part) {
 		t.Fatalf("want %q in:\n%s", part, text)

@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/plan"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
@@ -89,7 +89,7 @@ func TestEveryDeliveryGivesOneTree(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		start, p := drawCase(t)
-		branch, edited := gittest.New(t, start), gittest.New(t, start)
+		branch, edited := fixture.New(t, start), fixture.New(t, start)
 		planned := must(git.Open(context.Background(), branch.Dir)).Tree
 		for _, step := range p.Steps {
 			planned = planned.With(step.Changes)

@@ -21,8 +21,8 @@ type repository struct {
 	journal *os.File
 }
 
-// hookVariables tie git to one repository. A hook has them set, and they would override the directory.
-var hookVariables = []string{
+// HookVariables tie git to one repository. A hook has them set, and they would override the directory.
+var HookVariables = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_IMPLICIT_WORK_TREE",
 	"GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE",
 }
@@ -92,7 +92,7 @@ func (r repository) command(ctx context.Context, args []string) *exec.Cmd {
 	cmd.Dir, cmd.WaitDelay = r.dir, 10*time.Second
 	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(hookVariables, name)
+		return slices.Contains(HookVariables, name)
 	})
 	// With no protocol allowed, a partial clone cannot fetch what it lacks.
 	cmd.Env = slices.Concat(inherited, []string{"LANGUAGE=en", "GIT_OPTIONAL_LOCKS=0", "GIT_ALLOW_PROTOCOL="}, r.env)
@@ -117,24 +117,4 @@ func terminated(items []string) []byte {
 		input.WriteString(item + "\x00")
 	}
 	return input.Bytes()
-}
-
-// settings is a repository's configuration, with includes resolved.
-type settings map[string]string
-
-func (r repository) settings(ctx context.Context) (settings, error) {
-	out, err := r.run(ctx, "config", "--list", "-z")
-	all := settings{}
-	for _, record := range records(out) {
-		key, value, hasValue := strings.Cut(record, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		all[key] = value
-	}
-	return all, err
-}
-
-func (s settings) on(key string) bool {
-	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(s[key]))
 }

@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/plan"
 )
 
@@ -20,18 +20,18 @@ func copying(p plan.Plan, from, to string) plan.Plan {
 	return p
 }
 
-func chmod(repo *gittest.Repo, name string, mode fs.FileMode) {
+func chmod(repo *fixture.Repo, name string, mode fs.FileMode) {
 	equal(repo.T, "chmod", os.Chmod(repo.Path(name), mode), nil)
 }
 
-func perm(repo *gittest.Repo, name string) fs.FileMode {
+func perm(repo *fixture.Repo, name string) fs.FileMode {
 	return must(os.Lstat(repo.Path(name))).Mode().Perm()
 }
 
 func TestNoWriteLeavesTheRepository(t *testing.T) {
 	bothWays(t, func(t *testing.T, options git.Options) {
-		repo := gittest.New(t, estateWith(files{"out": "-> ../outside", "in": "-> docs", "file": "-> ../outside/x", "../outside/x": "theirs\n"}))
-		repo.Write(files{"untracked": "-> ../outside"})
+		repo := fixture.New(t, estateWith(files{"out": "-> ../outside", "in": "-> docs", "file": "-> ../outside/x", "../outside/x": "theirs\n"}))
+		repo.WriteAll(files{"untracked": "-> ../outside"})
 		outside := repo.At("../outside").Disk()
 		for name, code := range map[string]string{
 			"../outside/x": "outside-repository", repo.Path("../outside/x"): "outside-repository", "docs/../../x": "outside-repository",
@@ -50,8 +50,8 @@ func TestNoWriteLeavesTheRepository(t *testing.T) {
 
 func TestNothingIsOverwritten(t *testing.T) {
 	bothWays(t, func(t *testing.T, options git.Options) {
-		repo := gittest.New(t, estate())
-		repo.Write(files{"untracked.tf": "mine\n"})
+		repo := fixture.New(t, estate())
+		repo.WriteAll(files{"untracked.tf": "mine\n"})
 		for _, name := range []string{"untracked.tf", "stage/app/key.secret", "modules/app/old.tf", "modules"} {
 			refuse(repo, planOf(changes{rename("docs/notes.md", name)}), options, "path-taken", name)
 		}
@@ -61,23 +61,23 @@ func TestNothingIsOverwritten(t *testing.T) {
 }
 
 func TestIgnoredFilesAreNeverCommitted(t *testing.T) {
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	refuse(repo, planOf(changes{write("stage/app/key.secret", "hunter2\nmore\n")}), onBranch, "path-taken", "key.secret")
 	refuse(repo, planOf(changes{rename("stage/app/key.secret", "key")}), onBranch, "not-tracked", "key.secret")
 }
 
 func TestANewFileThatGitWouldIgnore(t *testing.T) {
 	p := planOf(changes{write("pins.secret", "generated\n")})
-	repo := gittest.New(t, estate())
+	repo := fixture.New(t, estate())
 	commit(repo, p, onBranch)
 	equal(t, "tracked", repo.Git("ls-files", "pins.secret"), "pins.secret")
-	contains(t, succeed(gittest.New(t, estate()), p, inPlace).Warnings.Error(), "pins.secret")
+	contains(t, succeed(fixture.New(t, estate()), p, inPlace).Warnings.Error(), "pins.secret")
 }
 
 func TestCopies(t *testing.T) {
 	bothWays(t, func(t *testing.T, options git.Options) {
-		repo := gittest.New(t, estate())
-		repo.Write(files{
+		repo := fixture.New(t, estate())
+		repo.WriteAll(files{
 			"stage/eu/app/key.secret": "another\n", "shared.secret": "shared\n", "stage/app/up.secret": "-> ../../shared.secret",
 			"stage/app/near.secret": "-> key.secret", "stage/app/.cache/deep/blob": "deep\n",
 		})
@@ -89,13 +89,13 @@ func TestCopies(t *testing.T) {
 		}
 		refuse(repo, p, options, "copy-conflict", "stage/eu/app/key.secret")
 		equal(t, "remove", os.Remove(repo.Path("stage/eu/app/key.secret")), nil)
-		repo.Write(files{"stage/eu/app/.cache/blob": "cached\n"})
+		repo.WriteAll(files{"stage/eu/app/.cache/blob": "cached\n"})
 		equal(t, "copies", len(succeed(repo, p, dry(options)).Copies), 4)
 		equal(t, "remove", os.RemoveAll(repo.Path("stage/eu")), nil)
 
 		result := succeed(repo, p, options)
 		equal(t, "warnings", result.Warnings.Error(), "")
-		for _, dir := range []*gittest.Repo{repo.At("stage/app"), repo.At("stage/eu/app")} {
+		for _, dir := range []*fixture.Repo{repo.At("stage/app"), repo.At("stage/eu/app")} {
 			equal(t, "content", dir.Read("key.secret")+dir.Read("up.secret")+dir.Read(".cache/deep/blob"), "hunter2\nshared\ndeep\n")
 			equal(t, "link", must(os.Readlink(dir.Path("near.secret"))), "key.secret")
 			equal(t, "modes", [2]fs.FileMode{perm(dir, "key.secret"), perm(dir, ".cache")}, [2]fs.FileMode{0o400, 0o700})
@@ -105,7 +105,7 @@ func TestCopies(t *testing.T) {
 
 func TestASecretStaysIgnoredOnBothSides(t *testing.T) {
 	bothWays(t, func(t *testing.T, options git.Options) {
-		repo := gittest.New(t, files{".gitignore": "/a/by*\n", "a/.gitignore": "local\n", "a/by [path]": "1", "a/local": "2"})
+		repo := fixture.New(t, files{".gitignore": "/a/by*\n", "a/.gitignore": "local\n", "a/by [path]": "1", "a/local": "2"})
 		p := copying(copying(planOf(changes{rename("a/.gitignore", "b/.gitignore")}), "a/by [path]", "b/by [path]"), "a/local", "b/local")
 		contains(t, succeed(repo, p, options).Warnings.Error(), "  b/by [path]\n  a/local\n")
 		repo.Git("add", "-A")
@@ -114,8 +114,8 @@ func TestASecretStaysIgnoredOnBothSides(t *testing.T) {
 }
 
 func TestInPlaceOnADirtyTree(t *testing.T) {
-	repo := gittest.New(t, estate())
-	repo.Write(files{"modules/app/main.tf": "mine\n", "docs/notes.md": "staged\n"})
+	repo := fixture.New(t, estate())
+	repo.WriteAll(files{"modules/app/main.tf": "mine\n", "docs/notes.md": "staged\n"})
 	repo.Git("add", "docs")
 	chmod(repo, "modules/app/main.tf", 0o660)
 	index := repo.Git("ls-files", "--stage")
@@ -128,10 +128,10 @@ func TestInPlaceOnADirtyTree(t *testing.T) {
 }
 
 func TestInPlaceKeepsAnEditMadeDuringTheRun(t *testing.T) {
-	repo := gittest.Plain(t, estate())
+	repo := fixture.Plain(t, estate())
 	checkout := must(git.Open(t.Context(), repo.Dir))
 	must(checkout.Tree.Read("modules/app/main.tf"))
-	repo.Write(files{"modules/app/main.tf": "mine\n"})
+	repo.WriteAll(files{"modules/app/main.tf": "mine\n"})
 	before := repo.State()
 	_, err := checkout.Deliver(t.Context(), migration(), inPlace)
 	requireCode(t, err, "changed-meanwhile")

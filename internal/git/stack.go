@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/storage/memory"
 )
@@ -107,25 +106,4 @@ func (d *delivery) performStacked(ctx context.Context, j *journal) (err error) {
 		return repo.moveRef(steady, heads+d.Checkout.Branch(), d.Head(), d.result.Below[i].tip())
 	}
 	return nil
-}
-
-// mostUnmerged bounds the history that is read where there is no default branch to stop at.
-const mostUnmerged = "--max-count=1000"
-
-// Unmerged lists the commits from HEAD down its first parents that the default branch lacks, newest first.
-func (c *Checkout) Unmerged(ctx context.Context) ([]CommitInfo, error) {
-	if c.Head() == "" {
-		return nil, nil
-	}
-	span := c.Head()
-	if fork, err := c.forkPoint(ctx); err == nil {
-		span = fork.Commit + ".." + span
-	}
-	out, err := c.place.repo().run(ctx, "log", "-z", "--first-parent", "--no-show-signature", mostUnmerged, "--format=%P%n%B", span, "--")
-	var commits []CommitInfo
-	for _, record := range records(out) {
-		parents, message, _ := strings.Cut(record, "\n")
-		commits = append(commits, CommitInfo{Message: message, Parents: strings.Fields(parents)})
-	}
-	return commits, err
 }

@@ -26,11 +26,9 @@ func (g *Graph) DeclaredEdges() Edges {
 func (g *Graph) markCycles() {
 	var wanted []*Lookup
 	for _, u := range g.Units {
-		for _, r := range u.Reaches {
-			for _, lookup := range r.Lookups {
-				if r.Used && r.Keep == nil && !r.Converted && lookup.Producer != nil {
-					wanted = append(wanted, lookup)
-				}
+		for lookup := range u.Lookups() {
+			if lookup.Reach.Used && lookup.Reach.Keep == nil && !lookup.Reach.Converted && lookup.Producer != nil {
+				wanted = append(wanted, lookup)
 			}
 		}
 	}

@@ -3,8 +3,6 @@ package graph
 import (
 	"strings"
 
-	"github.com/tfrewire/tfrewire/internal/backend"
-	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/config"
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/memo"
@@ -59,111 +57,6 @@ type CallSite struct {
 	Call   *module.Call
 }
 
-// Role is what kind of root a Unit is.
-type Role uint8
-
-// The roles.
-const (
-	// Terragrunt runs a unit.
-	Terragrunt Role = iota
-	// Plain is a module with its own backend that nothing calls or runs.
-	Plain
-	// Caller is a module with no backend that nothing calls or runs.
-	Caller
-)
-
-// Unit is a root from which modules are reached.
-type Unit struct {
-	*unit.Unit
-	Role Role
-	// Environment is the directory of the environment that the unit belongs to.
-	Environment string
-	// Excluded units are neither reported nor changed, but nothing that they run may break.
-	Excluded bool
-	// Stack is the terragrunt.stack.hcl that uses this unit as a template, or "".
-	Stack string
-	// Includers are the units that include this one's file.
-	Includers []*Unit
-
-	// Module is the code that it runs, and Root its evaluation. Both are nil when the module cannot be read.
-	Module *module.Module
-	Root   *module.Instance
-	Vars   unit.Vars
-
-	Backend  backend.Config
-	Location backend.Location
-	// Stateless marks a unit with no state that a lookup could name: it has no code, or its state is in .terragrunt-cache.
-	Stateless bool
-
-	Reaches []*Reach
-	// Cut holds the calls that could not be followed to the lookups below them.
-	Cut []Cut
-
-	// configOnly says that the Terragrunt configuration alone decides the backend.
-	configOnly bool
-}
-
-// Cut is a call that loops or passes a limit.
-type Cut struct {
-	Call *module.Call
-	Err  error
-}
-
-// Reach is a terraform_remote_state block as one unit reaches it, in one instance of its module.
-type Reach struct {
-	Unit     *Unit
-	Instance *module.Instance
-	Block    *module.Item
-	// Bridge is nil for a block that has none.
-	Bridge *bridge.Bridge
-	// Converted says that the unit feeds the bridge.
-	Converted bool
-	// Used says that something in the module reads the block.
-	Used bool
-	// Keep is the config's block that keeps it, or nil.
-	Keep *config.Keep
-	// Lookups are the block's instances, as they would be without a bridge.
-	Lookups []*Lookup
-	// Problem is set when the instances cannot be listed.
-	Problem *Problem
-}
-
-// Lookup is one instance of a block.
-type Lookup struct {
-	Reach    *Reach
-	Each     module.Each
-	Location backend.Location
-	// Producer is set whenever it is known, even if there is a problem too.
-	Producer *Unit
-	Problem  *Problem
-	// relative says that the block names a local state by a relative path.
-	relative bool
-}
-
-// Address is the block's address in its unit, without an instance key.
-func (r *Reach) Address() string {
-	return r.Instance.Address() + "data." + module.RemoteState + "." + r.Block.Name
-}
-
-// Site names the block as the config does.
-func (r *Reach) Site() config.Site { return SiteOf(r.Instance.Module, r.Block) }
-
-// SiteOf names a block of a module as the config does.
-func SiteOf(m *module.Module, block *module.Item) config.Site {
-	return config.Site{Module: m.Dir, File: block.Range().Filename, Block: block.Name}
-}
-
-// Repetition is the block's own count or for_each, without a bridge's gate.
-func (r *Reach) Repetition() module.Repetition {
-	if r.Bridge != nil {
-		return r.Bridge.Original
-	}
-	return r.Block.Repetition()
-}
-
-// Address is the instance's address in its unit.
-func (l *Lookup) Address() string { return l.Reach.Address() + l.Each.Suffix() }
-
 // Unit gives the Terragrunt unit in a directory, or nil.
 func (g *Graph) Unit(dir string) *Unit { return g.byDir[dir] }
 
@@ -176,32 +69,6 @@ func MountOf(name string) string {
 		return parts[0] + "/" + parts[1]
 	}
 	return ""
-}
-
-// Inspected reports whether the unit's module could be read.
-func (u *Unit) Inspected() bool { return u.Module != nil }
-
-// ModuleDir is the directory of the unit's module, or "".
-func (u *Unit) ModuleDir() string {
-	if u.Module == nil {
-		return ""
-	}
-	return u.Module.Dir
-}
-
-// Declares reports whether the unit names another in a dependency or dependencies block.
-func (u *Unit) Declares(dir string) bool {
-	for _, dependency := range u.Dependencies {
-		if dependency.Dir == dir && !dependency.Disabled {
-			return true
-		}
-	}
-	for _, order := range u.Order {
-		if order.Dir == dir {
-			return true
-		}
-	}
-	return false
 }
 
 // Environ turns NAME=VALUE pairs, as os.Environ gives them, into Options.Env.

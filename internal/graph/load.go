@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/config"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/parallel"
@@ -170,7 +171,7 @@ func (g *Graph) addOtherRoots() {
 			continue
 		}
 		u := &Unit{Unit: g.UnitLoader(dir).Plain(dir), Role: Caller}
-		if _, ok := g.Modules[dir].Backend(); ok || g.Tree.Stat(path.Join(dir, "terraform.tfstate")) == tree.File {
+		if _, ok := g.Modules[dir].Backend(); ok || g.Tree.Stat(path.Join(dir, backend.LocalFile)) == tree.File {
 			u.Role = Plain
 		}
 		g.start(u, dir, nil)

@@ -12,6 +12,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/parallel"
+	"github.com/tfrewire/tfrewire/internal/term"
 )
 
 // owners indexes the roots that have a state.
@@ -24,11 +25,9 @@ type owners struct {
 func (g *Graph) match() {
 	var open []*Lookup
 	for _, u := range g.Roots {
-		for _, r := range u.Reaches {
-			for _, lookup := range r.Lookups {
-				if !g.matchByConfig(lookup) && lookup.Problem == nil {
-					open = append(open, lookup)
-				}
+		for lookup := range u.Lookups() {
+			if !g.matchByConfig(lookup) && lookup.Problem == nil {
+				open = append(open, lookup)
 			}
 		}
 	}
@@ -136,13 +135,9 @@ func filter(units []*Unit, keep func(*Unit) bool) []*Unit {
 }
 
 func listDirs(units []*Unit) string {
-	const most = 4
-	var dirs []string
-	for _, u := range units[:min(len(units), most)] {
-		dirs = append(dirs, u.Dir)
+	dirs := make([]string, len(units))
+	for i, u := range units {
+		dirs[i] = u.Dir
 	}
-	if len(units) > most {
-		dirs = append(dirs, "others")
-	}
-	return strings.Join(dirs, ", ")
+	return term.Some(dirs, 4)
 }

@@ -113,12 +113,8 @@ func (l *Loader) generated(u *unit.Unit, name string, generate unit.Generate) *F
 
 // Contents gives the expression behind a generate block's contents, looking through a local of the same file.
 func Contents(host *syntax.File, expr hclsyntax.Expression) hclsyntax.Expression {
-	if name, ok := syntax.NameUnder("local", expr); ok {
-		for _, block := range syntax.Blocks(host.Body(), "locals") {
-			if attr, ok := block.Body.Attributes[name]; ok {
-				return syntax.Bare(attr.Expr)
-			}
-		}
+	if name, ok := syntax.NameUnder("local", expr); ok && host.Local(name) != nil {
+		expr = host.Local(name).Expr
 	}
 	return syntax.Bare(expr)
 }

@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -42,6 +43,24 @@ func Start[R any](work func() (R, error)) func() (R, error) {
 	result := sync.OnceValues(work)
 	go func() { _, _ = result() }()
 	return result
+}
+
+// Await gives the result of work, or the context's error as soon as that ends. The work is then left to
+// run on, so it must write nothing, and the caller must not use what it was given.
+func Await[R any](ctx context.Context, work func() (R, error)) (R, error) {
+	var result, none R
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }
 
 func spread(count int, work func(int)) {

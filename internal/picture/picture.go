@@ -82,8 +82,7 @@ func New(g *graph.Graph, options convert.Options) *Picture {
 		}
 	}
 	for _, u := range g.Units {
-		// A terragrunt.hcl that runs nothing is only a file that others read.
-		if scope.Has(u) && (!u.Stateless || u.Source.Text != "" || len(u.Reaches) > 0) {
+		if scope.Has(u) && (u.Runs() || len(u.Reaches) > 0) {
 			shown[u.Dir] = true
 		}
 	}
@@ -102,12 +101,10 @@ func allEdges(g *graph.Graph) ([]Edge, graph.Edges) {
 		for _, declared := range u.Edges() {
 			byEnds[[2]string{u.Dir, declared.To}] = Edge{Declared: true}
 		}
-		for _, r := range u.Reaches {
-			for _, lookup := range r.Lookups {
-				if r.Used && !r.Converted && lookup.Producer != nil {
-					ends := [2]string{u.Dir, lookup.Producer.Dir}
-					byEnds[ends] = Edge{Declared: u.Declares(ends[1]), Lookups: byEnds[ends].Lookups + 1}
-				}
+		for lookup := range u.Lookups() {
+			if lookup.Reach.Used && !lookup.Reach.Converted && lookup.Producer != nil {
+				ends := [2]string{u.Dir, lookup.Producer.Dir}
+				byEnds[ends] = Edge{Declared: u.Declares(ends[1]), Lookups: byEnds[ends].Lookups + 1}
 			}
 		}
 	}

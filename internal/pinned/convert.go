@@ -9,6 +9,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -66,7 +67,7 @@ func (m *Map) Convert(ctx context.Context, g *graph.Graph, options convert.Optio
 			return nil, err
 		}
 	}
-	result, err := convert.Plan(c.graph, c.options)
+	result, err := c.plan(c.options)
 	if err != nil {
 		return nil, err
 	}
@@ -83,6 +84,10 @@ func (m *Map) Convert(ctx context.Context, g *graph.Graph, options convert.Optio
 	}
 	restoreLines(result.Rows, g)
 	return conversion, nil
+}
+
+func (c *converter) plan(options convert.Options) (*convert.Result, error) {
+	return parallel.Await(c.ctx, func() (*convert.Result, error) { return convert.Plan(c.graph, options) })
 }
 
 // inUse marks the copies that this repository's code leads to.
@@ -142,7 +147,7 @@ func (c *converter) makeVersions() error {
 		}
 	}
 	if len(work) > 0 {
-		result, err := convert.Plan(c.graph, modules)
+		result, err := c.plan(modules)
 		if err == nil {
 			err = c.buildAll(result, work)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -111,11 +112,14 @@ func (m *Map) mounted(text string) string {
 
 // Load evaluates a repository with the pinned modules that it reaches, through any number of repositories.
 func (m *Map) Load(ctx context.Context, files *tree.Tree, options graph.Options) (*graph.Graph, error) {
-	if len(m.clones) == 0 {
-		return graph.Load(files, options), nil
+	if len(m.clones) > 0 {
+		m.mounts, m.aliases, m.problems, options.Mounted = map[version]*mount{}, map[version]version{}, nil, m.mounted
 	}
-	m.mounts, m.aliases, m.problems, options.Mounted = map[version]*mount{}, map[version]version{}, nil, m.mounted
-	return m.complete(ctx, graph.Load(files, options))
+	g, err := parallel.Await(ctx, func() (*graph.Graph, error) { return graph.Load(files, options), nil })
+	if err != nil {
+		return nil, err
+	}
+	return m.complete(ctx, g)
 }
 
 func (m *Map) complete(ctx context.Context, g *graph.Graph) (*graph.Graph, error) {

@@ -61,19 +61,21 @@ func ReadRecord(files *tree.Tree, environment string) (*Record, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Record{Version: Version, Units: map[string]Moved{}}, nil
 	}
-	record := &Record{}
-	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(src, []byte(syntax.BOM)), record)
+	invalid := func(line int, cause string) error {
+		return diag.Errorf("pins", "Cannot read the record of moves", "%s. Restore the file from git.", cause).In(name, line)
 	}
-	switch {
+	if err != nil {
+		return nil, invalid(0, err.Error())
+	}
+	record := &Record{}
+	switch cause, line := syntax.DecodeJSON(src, record); {
 	case record.Version > Version:
 		return nil, diag.Errorf("pins", "The record of moves is newer than this tfrewire",
 			"It has version %d, and this build reads %d. Upgrade tfrewire.", record.Version, Version).In(name, 0)
-	case err == nil && (record.Version < 1 || record.Units == nil):
-		err = errors.New("it lacks its version or its units")
-	}
-	if err != nil {
-		return nil, diag.Errorf("pins", "Cannot read the record of moves", "%v. Restore the file from git.", err).In(name, 0)
+	case cause != "":
+		return nil, invalid(line, cause)
+	case record.Version < 1 || record.Units == nil:
+		return nil, invalid(0, "It lacks its version or its units")
 	}
 	return record, nil
 }

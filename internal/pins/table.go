@@ -114,9 +114,9 @@ func addLocals(doc *edit.Doc, text string) {
 		doc.Append("locals {\n" + text + "\n}")
 		return
 	}
-	var last *hclsyntax.Attribute
-	if attrs := syntax.Attributes(blocks[0].Body); len(attrs) > 0 {
-		last, text = attrs[len(attrs)-1], "\n"+text
+	last := syntax.LastAttribute(blocks[0].Body)
+	if last != nil {
+		text = "\n" + text
 	}
 	doc.AddAttribute(blocks[0], last, text)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/big"
 	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -46,7 +45,7 @@ func fragile(value []byte) bool {
 		if err != nil {
 			return false
 		}
-		if text, ok := token.(string); ok && (strings.Contains(text, "${") || strings.Contains(text, "%{")) {
+		if text, ok := token.(string); ok && typefile.HasMarkers(text) {
 			return true
 		}
 		if number, ok := token.(json.Number); ok && rounds(number.String()) {

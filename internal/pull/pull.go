@@ -76,11 +76,9 @@ func (r *Result) add(u *graph.Unit, found reading) {
 func producers(g *graph.Graph, scope graph.Scope) []*graph.Unit {
 	wanted := map[*graph.Unit]bool{}
 	for _, u := range g.Units {
-		for _, reach := range u.Reaches {
-			for _, lookup := range reach.Lookups {
-				if reach.Used && scope.Has(u) {
-					wanted[lookup.Producer] = true
-				}
+		for lookup := range u.Lookups() {
+			if lookup.Reach.Used && scope.Has(u) {
+				wanted[lookup.Producer] = true
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/edit"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/module"
@@ -13,9 +14,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/syntax"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
-
-// workspacesDir is where the local backend keeps the states of workspaces.
-const workspacesDir = "terraform.tfstate.d"
 
 // repairCalls respells the local sources of module calls, out of the moved directories and into them.
 func (p *planner) repairCalls() {
@@ -70,7 +68,7 @@ func (p *planner) pinInPlace() {
 			continue
 		}
 		to, workspaces := p.move.Path(u.Dir), ""
-		if dir := path.Join(u.Dir, workspacesDir); p.graph.Tree.Stat(dir) == tree.Dir {
+		if dir := path.Join(u.Dir, backend.LocalWorkspaces); p.graph.Tree.Stat(dir) == tree.Dir {
 			workspaces = tree.Rel(to, dir)
 		}
 		p.added[path.Join(to, pins.OverrideFile)] = p.styled(pins.Override(tree.Rel(to, u.Location.Key), workspaces))

@@ -164,12 +164,8 @@ func inputRange(u *graph.Unit, name string) (where hcl.Range) {
 	for _, layer := range u.Own.Layers() {
 		if attr, ok := layer.File.Body().Attributes["inputs"]; ok && !eval.Field(layer.Eval(attr.Expr), name).IsNull() {
 			where = attr.SrcRange
-			if object, ok := attr.Expr.(*hclsyntax.ObjectConsExpr); ok {
-				for _, item := range object.Items {
-					if key, _ := syntax.KeyName(item.KeyExpr); key == name {
-						where = item.KeyExpr.Range()
-					}
-				}
+			if item := syntax.Entry(attr.Expr, name); item != nil {
+				where = item.KeyExpr.Range()
 			}
 		}
 	}

@@ -90,15 +90,13 @@ func (p *planner) namedPaths() []string {
 func (p *planner) followRelativeProducers(doc *edit.Doc) {
 	var blocks []string
 	for _, u := range p.graph.Units {
-		for _, reach := range u.Reaches {
-			for _, lookup := range reach.Lookups {
-				block, dir := p.graph.Options.Config.ProducerFor(reach.Site(), u.Dir, lookup.Address())
-				if block == nil || !strings.HasPrefix(block.Producer, "../") || path.Join(p.move.Path(u.Dir), block.Producer) == p.move.Path(dir) {
-					continue
-				}
-				blocks = append(blocks, fmt.Sprintf("lookup %s %s {\nunits = %s\naddress = %s\nproducer = %s\n}", edit.Quote(p.move.Path(reach.Site().Module)),
-					edit.Quote(reach.Block.Name), edit.List([]string{p.move.Path(u.Dir)}), edit.Quote(lookup.Address()), edit.Quote(p.move.Path(dir))))
+		for lookup := range u.Lookups() {
+			block, dir := p.graph.Options.Config.ProducerFor(lookup.Reach.Site(), u.Dir, lookup.Address())
+			if block == nil || !strings.HasPrefix(block.Producer, "../") || path.Join(p.move.Path(u.Dir), block.Producer) == p.move.Path(dir) {
+				continue
 			}
+			blocks = append(blocks, fmt.Sprintf("lookup %s %s {\nunits = %s\naddress = %s\nproducer = %s\n}", edit.Quote(p.move.Path(lookup.Reach.Site().Module)),
+				edit.Quote(lookup.Reach.Block.Name), edit.List([]string{p.move.Path(u.Dir)}), edit.Quote(lookup.Address()), edit.Quote(p.move.Path(dir))))
 		}
 	}
 	for _, block := range blocks {

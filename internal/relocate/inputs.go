@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
@@ -32,7 +30,7 @@ func (p *planner) keepInputs(differences []difference) bool {
 	}
 	for u, values := range kept {
 		own, _ := p.graph.Tree.Resolve(u.Own.File.Path)
-		addInputs(p.session.File(own), values)
+		writeOut(p.session.File(own), values)
 		p.report(diag.Warnf("input-written-out", "An input was written out",
 			"No repair of the expression keeps %s, so the unit now states the value itself. It no longer follows what it was computed from.",
 			strings.Join(slices.Sorted(maps.Keys(values)), ", ")).In(p.move.Path(own), 0))
@@ -60,49 +58,25 @@ func (p *planner) readsIgnored(u *graph.Unit) bool {
 	return slices.ContainsFunc(u.Reads, func(read unit.Read) bool { return p.move.Ignores(read.Path) })
 }
 
-func addInputs(doc *edit.Doc, values map[string]cty.Value) {
-	attr := doc.Body().Attributes["inputs"]
-	var object *hclsyntax.ObjectConsExpr
-	if attr != nil {
-		object, _ = attr.Expr.(*hclsyntax.ObjectConsExpr)
-	}
+// writeOut states the values in a unit's own inputs.
+func writeOut(doc *edit.Doc, values map[string]cty.Value) {
 	var lines []string
 	noted := map[int]bool{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		source := string(hclwrite.TokensForValue(values[name]).Bytes())
-		if item := entry(object, name); item != nil {
-			doc.Replace(item.ValueExpr.Range(), source)
-			at := item.KeyExpr.Range().Start.Byte
-			if !bytes.HasSuffix(bytes.TrimRight(doc.Src[:at], " \t"), []byte("\n")) {
-				at = attr.SrcRange.Start.Byte
-			}
-			if !noted[at] && !bytes.HasSuffix(bytes.TrimSpace(doc.Src[:at]), []byte(repath.NoteKept)) {
-				noted[at] = true
-				doc.CommentAbove(at, repath.NoteKept)
-			}
+		source, item := edit.Literal(values[name]), syntax.Entry(doc.FinalInputs(), name)
+		if item == nil {
+			lines = append(lines, repath.NoteKept, edit.Key(name)+" = "+source)
 			continue
 		}
-		lines = append(lines, repath.NoteKept, edit.Key(name)+" = "+source)
-	}
-	switch text := strings.Join(lines, "\n"); {
-	case len(lines) == 0:
-	case attr == nil:
-		doc.Append("inputs = {\n" + text + "\n}")
-	case object != nil:
-		doc.AddEntries(object, text)
-	default:
-		doc.Wrap(attr.Expr.Range(), "merge(", ", "+string(edit.Format([]byte("{\n"+text+"\n}")))+")")
-	}
-}
-
-func entry(object *hclsyntax.ObjectConsExpr, name string) *hclsyntax.ObjectConsItem {
-	if object == nil {
-		return nil
-	}
-	for i, item := range slices.Backward(object.Items) {
-		if key, _ := syntax.KeyName(item.KeyExpr); key == name {
-			return &object.Items[i]
+		doc.Replace(item.ValueExpr.Range(), source)
+		at := item.KeyExpr.Range().Start.Byte
+		if !bytes.HasSuffix(bytes.TrimRight(doc.Src[:at], " \t"), []byte("\n")) {
+			at = doc.Body().Attributes["inputs"].SrcRange.Start.Byte
+		}
+		if !noted[at] && !bytes.HasSuffix(bytes.TrimSpace(doc.Src[:at]), []byte(repath.NoteKept)) {
+			noted[at] = true
+			doc.AddAbove(at, repath.NoteKept)
 		}
 	}
-	return nil
+	doc.AddInputs(strings.Join(lines, "\n"))
 }

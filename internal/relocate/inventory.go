@@ -6,17 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/diag"
-	"github.com/tfrewire/tfrewire/internal/eval"
-	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/plan"
-	"github.com/tfrewire/tfrewire/internal/repath"
 	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
-
-// caches are left where they are: the tools fill them again.
-var caches = []string{".terragrunt-cache", ".terraform", ".terragrunt-stack"}
 
 // inventory is what lies in the directories that move.
 type inventory struct {
@@ -48,29 +43,27 @@ func (p *planner) keepStates() {
 		if u.Location.Backend == "local" {
 			p.move.States[u.Location.Key] = true
 		}
-		for _, reach := range u.Reaches {
-			for _, lookup := range reach.Lookups {
-				if lookup.Location.Backend == "local" {
-					p.move.States[lookup.Location.Key] = true
-				}
+		for lookup := range u.Lookups() {
+			if lookup.Location.Backend == "local" {
+				p.move.States[lookup.Location.Key] = true
 			}
 		}
 		if state := u.Location.Key; u.Location.Backend == "local" && !u.Stateless && p.move.Moves(state) {
-			for _, name := range []string{state, state + ".backup", path.Join(u.Dir, workspacesDir)} {
+			for _, name := range []string{state, state + ".backup", path.Join(u.Dir, backend.LocalWorkspaces)} {
 				p.move.Paths[name] = name
 			}
 		}
 	}
 }
 
-// sort decides what becomes of each file below dir.
+// sort decides what becomes of each file below dir. Caches stay where they are: the tools fill them again.
 func (p *planner) sort(dir string) {
 	files := p.graph.Tree
 	for _, entry := range files.List(dir) {
 		name := path.Join(dir, entry.Name)
 		to := p.move.Path(name)
 		switch {
-		case slices.Contains(caches, entry.Name) || entry.Name == ".git" || to == name && files.Ignored(name):
+		case tree.IsCache(entry.Name) || entry.Name == tree.GeneratedStack || entry.Name == ".git" || to == name && files.Ignored(name):
 		case files.Foreign(name):
 			if to != name {
 				p.report(diag.Errorf("submodule", "A submodule would have to move", "%s belongs to another repository. Move it out of the unit with `git mv`, and run relocate again.", name))
@@ -84,14 +77,10 @@ func (p *planner) sort(dir string) {
 			if files.Lstat(to) != tree.Missing {
 				p.report(diag.Errorf("occupied", "A new path is taken", "%s would move to %s, which exists. Remove one of them, or place the unit elsewhere.", name, to))
 			}
-		case !isState(entry.Name):
+		case !backend.IsLocalState(entry.Name):
 			p.files.copies[name] = to
 		}
 	}
-}
-
-func isState(name string) bool {
-	return strings.HasSuffix(name, ".tfstate") || strings.Contains(name, ".tfstate.")
 }
 
 // noteLinkedUnit warns of a unit that is a link to a directory, since only the directory's own path is evaluated.
@@ -148,50 +137,4 @@ func (p *planner) planned() *tree.Tree {
 		}
 	}
 	return p.graph.Tree.WithCopies(p.files.copies).With(changes)
-}
-
-// checkMovable refuses the units whose move cannot be proved, or would lose their state.
-func (p *planner) checkMovable() {
-	for _, u := range p.moved() {
-		own, state := u.Own.File.Path, eval.Text(eval.Field(u.Backend.Settings, "path"))
-		relative := u.Backend.Type == "local" && eval.KnownText(state) && !tree.IsAbs(state)
-		switch cached := p.cachedState(path.Join(u.Dir, caches[0]), 0); {
-		case u.Broken != nil:
-			p.report(u.Broken.With(diag.Error))
-		case !p.graph.Tree.Tracked(own):
-			p.report(diag.Errorf("untracked-unit", "A unit is not committed", "Commit %s or remove it, and run relocate again.", u.Dir).In(own, 0))
-		case relative && p.climbsFromCache(u, state):
-			p.report(diag.Errorf("state-in-cache", "A unit's state is found from .terragrunt-cache",
-				"The local path of %s starts in the cache, where Terraform runs. Make it start from get_repo_root() or get_terragrunt_dir(), and run relocate again.", u.Dir).In(own, 0))
-		case relative && cached != "", relative && u.Source.Text != "" && (u.Inspected() || u.RemoteState != nil):
-			p.report(diag.Errorf("state-in-cache", "A unit's state lives in .terragrunt-cache",
-				"%s has no backend, or a relative local path, so Terraform keeps its state in the cache, which a move would orphan. "+
-					"Give it a backend or an absolute path, migrate the state, and run relocate again.", u.Dir).In(own, 0))
-		case relative && u.Source.Text != "":
-			p.report(diag.Warnf("state-in-cache", "A unit's backend is not known",
-				"%s sets no backend, and its module was not inspected. If the module sets none either, the state is in somebody's .terragrunt-cache, and the move orphans it.", u.Dir).In(own, 0))
-		}
-	}
-}
-
-// climbsFromCache reports whether a relative path leads to a state from where Terragrunt 1.0 runs the unit, and not from the unit.
-func (p *planner) climbsFromCache(u *graph.Unit, state string) bool {
-	files := p.graph.Tree
-	return files.Stat(files.Join(repath.CacheDir(u), state)) == tree.File && files.Stat(files.Join(u.Dir, state)) != tree.File
-}
-
-// cachedState gives a state file inside a cache, or "".
-func (p *planner) cachedState(dir string, depth int) string {
-	for _, entry := range p.graph.Tree.List(dir) {
-		name := path.Join(dir, entry.Name)
-		if entry.Kind == tree.File && strings.HasSuffix(name, ".tfstate") {
-			return name
-		}
-		if entry.Kind == tree.Dir && entry.Name != ".terraform" && entry.Name != ".git" && depth < 8 {
-			if found := p.cachedState(name, depth+1); found != "" {
-				return found
-			}
-		}
-	}
-	return ""
 }

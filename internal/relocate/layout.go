@@ -15,6 +15,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/pins"
 	"github.com/tfrewire/tfrewire/internal/repath"
+	"github.com/tfrewire/tfrewire/internal/term"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -31,7 +32,7 @@ type layout struct {
 }
 
 func newLayout(g *graph.Graph, options Options) (*layout, error) {
-	dir, err := Environment(g, options.Within, options.Environment)
+	dir, err := g.EnvironmentIn(options.Within, options.Environment)
 	if err != nil {
 		return nil, err
 	}
@@ -49,15 +50,6 @@ func newLayout(g *graph.Graph, options Options) (*layout, error) {
 	}
 	l.record, err = pins.ReadRecord(g.Tree, dir)
 	return l, err
-}
-
-// Environment resolves an environment's name or path, which may start from the directory within.
-func Environment(g *graph.Graph, within, name string) (string, error) {
-	dir, err := g.Environment(name)
-	if below, belowErr := g.Environment(path.Join(within, name)); err != nil && belowErr == nil {
-		return below, nil
-	}
-	return dir, err
 }
 
 func (l *layout) applyConfig(settings *config.Config) {
@@ -99,7 +91,7 @@ func (l *layout) pending() []*graph.Unit {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(l.graph.Units), func(u *graph.Unit) bool {
-		shared := u.Stateless && u.Source.Text == "" && read[u.Own.File.Path]
+		shared := !u.Runs() && read[u.Own.File.Path]
 		return !tree.Within(l.dir, u.Dir) || u.Dir == l.dir || !tree.Within(l.within, u.Dir) || u.Excluded || u.Stack != "" || shared || l.inRegion(u)
 	})
 }
@@ -137,7 +129,7 @@ func (l *layout) place() (moves []Move, problems diag.List) {
 	if len(homeless) > 0 {
 		problems = append(problems, diag.Errorf("no-region", "Some units have no region",
 			"%s\nNeither a provider nor an input gives these a region that is known offline. Pass --region, match them with --global, "+
-				"or list them under place in the config's environment block.", indented(homeless)))
+				"or list them under place in the config's environment block.", term.Listed(homeless)))
 	}
 	return moves, append(problems, l.unmatched()...)
 }
@@ -202,5 +194,3 @@ func (l *layout) move(moves []Move) *repath.Move {
 	}
 	return m
 }
-
-func indented(lines []string) string { return "  " + strings.Join(lines, "\n  ") + "\n" }

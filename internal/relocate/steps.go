@@ -32,7 +32,7 @@ func (p *planner) addSteps() {
 
 func (p *planner) message() string {
 	var text strings.Builder
-	pinned := len(slices.DeleteFunc(slices.Clone(p.result.Moves), func(move Move) bool { return !move.Pinned }))
+	pinned := p.result.pinned()
 	fmt.Fprintf(&text, "Move %s of %s, and repair the paths\nout of them and into them. No state moves", term.Count(len(p.result.Moves), "unit"), p.move.Environment)
 	if pinned > 0 {
 		fmt.Fprintf(&text, ": pins hold %s\nuntil `tfrewire state move`", term.Count(pinned, "old state key"))
@@ -41,7 +41,7 @@ func (p *planner) message() string {
 	if len(p.result.Ignored) > 0 {
 		text.WriteString("\nUnits read these files, which git ignores. Copy yours to the new path:\n\n")
 		for _, read := range p.result.Ignored {
-			fmt.Fprintf(&text, "  %s -> %s\n", read.From, read.To)
+			fmt.Fprintf(&text, "  %s\n", read)
 		}
 	}
 	return strings.TrimSpace(text.String())

@@ -41,7 +41,7 @@ type patch struct {
 type patches []patch
 
 func replacing(where hcl.Range, source, note string) patches {
-	return patches{{Edit: edit.Edit{Start: where.Start.Byte, End: where.End.Byte, Text: source}, note: note}}
+	return patches{{Edit: edit.At(where, source), note: note}}
 }
 
 // isOwn reports whether the file belongs to one unit, and cannot come to serve others.
@@ -62,15 +62,13 @@ func (f *file) inlined(change patch) patch {
 
 // source gives the text of a range, with the patches that lie inside it.
 func (f *file) source(where hcl.Range, changes patches) string {
-	var edits []edit.Edit
-	for _, change := range changes {
-		if change.Start >= where.Start.Byte && change.End <= where.End.Byte {
-			edits = append(edits, edit.Edit{Start: change.Start - where.Start.Byte, End: change.End - where.Start.Byte, Text: change.Text})
-		}
+	edits := make([]edit.Edit, len(changes))
+	for i, change := range changes {
+		edits[i] = change.Edit
 	}
 	// Overlapping patches give no text, which then does not parse.
-	result, _ := edit.Apply(where.SliceBytes(f.Src), edits)
-	return string(result)
+	text, _ := edit.Excerpt(f.Src, where, edits)
+	return text
 }
 
 // patched gives an expression as the patches leave it.

@@ -128,7 +128,7 @@ func (f *file) tableFor(original string) *table {
 
 func (f *file) freeName(taken func(name string) bool) string {
 	for n := 1; ; n++ {
-		if name := pins.TableName(n); f.local(name) == nil && !taken(name) {
+		if name := pins.TableName(n); f.Local(name) == nil && !taken(name) {
 			return name
 		}
 	}
@@ -152,7 +152,7 @@ func (f *file) tablesInUse(repairs map[*hclsyntax.Attribute]patches) (entries ma
 		if len(t.sources) == 0 || !used[t] && !t.extended {
 			continue
 		}
-		if f.local(name) == nil {
+		if f.Local(name) == nil {
 			name = f.freeName(func(name string) bool { return entries[name] != nil })
 		}
 		entries[name], renames = t.sources, append(renames, "lookup(local."+t.name+",", "lookup(local."+name+",")

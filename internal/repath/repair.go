@@ -79,18 +79,9 @@ func (r *repairer) addUnit(u *graph.Unit) {
 		v := &view{repairer: r, unit: u, file: f, config: config, dir: config.Dir, fileDir: path.Dir(config.File.Path), fed: fed,
 			names: config, old: config.Moved(old, func(name string) string { return name }), moved: config.Moved(moved, r.move.Path)}
 		v.lazy.Depth = &v.depth
-		v.local = func(name string) (*file, *hclsyntax.Attribute) { return f, f.local(name) }
+		v.local = func(name string) (*file, *hclsyntax.Attribute) { return f, f.Local(name) }
 		r.views[config], views, f.viewers = v, append(views, v), append(f.viewers, viewer{view: v})
 	}
-}
-
-func (f *file) local(name string) *hclsyntax.Attribute {
-	for _, block := range f.Body().Blocks {
-		if attr, ok := block.Body.Attributes[name]; ok && block.Type == "locals" {
-			return attr
-		}
-	}
-	return nil
 }
 
 func (f *file) roleOf(s site) role {
@@ -131,7 +122,7 @@ func (f *file) write(session *edit.Session, repairs map[*hclsyntax.Attribute]pat
 			session.File(f.Path).Replace(hcl.Range{Start: hcl.Pos{Byte: written.Start}, End: hcl.Pos{Byte: written.End}}, renamer.Replace(written.Text))
 			if at, ok := f.notePlace(attr, change); ok && !noted[at] {
 				noted[at] = true
-				session.File(f.Path).CommentAbove(at, change.note)
+				session.File(f.Path).AddAbove(at, change.note)
 			}
 		}
 	}

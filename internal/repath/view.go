@@ -79,10 +79,7 @@ func (s after) Variable(traversal hcl.Traversal) (cty.Value, int, error) {
 
 // localNamed resolves local.x or include.y.locals.x to the view that defines it, its name, and the steps used.
 func (v *view) localNamed(traversal hcl.Traversal) (*view, string, int) {
-	names := make([]string, 4)
-	for i, step := range traversal[:min(len(traversal), len(names))] {
-		names[i] = syntax.StepName(step)
-	}
+	names := syntax.FirstNames(traversal)
 	if names[0] == "local" {
 		return v, names[1], 2
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/diag"
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
+	"github.com/tfrewire/tfrewire/internal/parallel"
 	"github.com/tfrewire/tfrewire/internal/pinned"
 	"github.com/tfrewire/tfrewire/internal/plan"
 	"github.com/tfrewire/tfrewire/internal/relocate"
@@ -69,7 +70,7 @@ func (p *planner) fill(ctx context.Context, leg *Leg) error {
 	leg.command = p.Command(leg.Name)
 	converted, err := p.convert(ctx, leg)
 	if err == nil && !p.NoRelocate {
-		err = p.relocate(converted, leg)
+		err = p.relocate(ctx, converted, leg)
 	}
 	if err != nil || !leg.hasWork() {
 		return err
@@ -102,14 +103,16 @@ func (p *planner) convert(ctx context.Context, leg *Leg) (converted *graph.Graph
 	}
 	leg.plan, leg.releases = conversion.Plan, conversion.Releases
 	leg.noteConversion(p.graph, options.Scope, conversion.Result)
-	return conversion.After, ctx.Err()
+	return conversion.After, nil
 }
 
-func (p *planner) relocate(converted *graph.Graph, leg *Leg) error {
+func (p *planner) relocate(ctx context.Context, converted *graph.Graph, leg *Leg) error {
 	options := p.Relocate
 	options.Environment = leg.Dir
-	moved, err := relocate.Plan(converted, options)
-	if err != nil {
+	moved, err := parallel.Await(ctx, func() (relocate.Result, error) { return relocate.Plan(converted, options) })
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
 		return errors.Join(err, diag.Errorf("rollout", "The units of "+leg.Name+" cannot move yet",
 			"A rollout takes region, global and place from the environment's block in %s. To convert without moving, pass --no-relocate.", config.FileName).With(diag.Note))
 	}

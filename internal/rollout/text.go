@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/tfrewire/tfrewire/internal/relocate"
 	"github.com/tfrewire/tfrewire/internal/term"
 )
 
@@ -30,7 +31,7 @@ func (r *Rollout) Text(colours term.Palette, dryRun bool, again func(words ...st
 			text.WriteString("\n" + l.Verification.Text(colours))
 		}
 	}
-	return text.String() + term.SafeText(term.Paragraph(r.leftovers())+term.Paragraph(r.advice(dryRun, again)))
+	return text.String() + r.leftovers() + term.SafeText(term.Paragraph(r.advice(dryRun, again)))
 }
 
 func (l *Leg) describe() string {
@@ -70,31 +71,15 @@ const mostNamed = 3
 const mostLeftovers = 10
 
 // leftovers lists what a move leaves for people to do.
-func (r *Rollout) leftovers() []string {
-	var reads, mentions []string
+func (r *Rollout) leftovers() string {
+	var reads []relocate.IgnoredRead
+	var mentions []relocate.Mention
 	for _, l := range r.Legs {
-		if l.Outcome == Waiting {
-			continue
-		}
-		for _, read := range l.IgnoredReads {
-			reads = append(reads, fmt.Sprintf("  %s -> %s", read.From, read.To))
-		}
-		for _, mention := range l.Mentions {
-			mentions = append(mentions, fmt.Sprintf("  %s:%d: %s", mention.File, mention.Line, mention.Path))
+		if l.Outcome != Waiting {
+			reads, mentions = append(reads, l.IgnoredReads...), append(mentions, l.Mentions...)
 		}
 	}
-	return slices.Concat(headed("Units read these files, which git ignores. Everyone who has one must copy it:", reads),
-		headed("These lines name an old path, and were not changed:", mentions))
-}
-
-func headed(heading string, lines []string) []string {
-	if more := len(lines) - mostLeftovers; more > 0 {
-		lines = append(lines[:mostLeftovers], fmt.Sprintf("  and %d more; --format json lists them all", more))
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return append([]string{heading}, lines...)
+	return relocate.Leftovers(reads, mentions, mostLeftovers)
 }
 
 func (r *Rollout) advice(dryRun bool, again func(words ...string) string) []string {

@@ -11,10 +11,8 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/git"
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
-
-// caches are the directories that the tools fill, and that remember an earlier backend.
-var caches = []string{".terragrunt-cache", ".terraform"}
 
 // workspaceFile, in .terraform, holds the workspace that was selected.
 const workspaceFile = "environment"
@@ -25,9 +23,9 @@ const (
 	mostIgnoredFiles = 5000
 )
 
-// IsCache reports whether a path from the root lies in a directory that is not copied.
-func IsCache(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part == ".git" || slices.Contains(caches, part) })
+// Omits reports whether a path from the root lies in a directory that is not copied.
+func Omits(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part == ".git" || tree.IsCache(part) })
 }
 
 // copier makes one copy of a version.
@@ -71,8 +69,8 @@ func (c copier) visit(from string, entry fs.DirEntry) error {
 	case entry.Name() == ".git" && name != ".git":
 		// get_repo_root() stops at a submodule's root.
 		return skip(entry, markRepository(to))
-	case IsCache(name) || from == c.space:
-		if selected := filepath.Join(from, workspaceFile); entry.Name() == ".terraform" && isFile(selected) {
+	case Omits(name) || from == c.space:
+		if selected := filepath.Join(from, workspaceFile); entry.Name() == tree.TerraformCache && isFile(selected) {
 			err = c.file(selected, filepath.Join(to, workspaceFile))
 		}
 		return skip(entry, err)
@@ -114,7 +112,7 @@ func isFile(name string) bool {
 func bulky(top string) bool {
 	var bytes, files int64
 	err := filepath.WalkDir(top, func(_ string, entry fs.DirEntry, err error) error {
-		if err != nil || slices.Contains(caches, entry.Name()) {
+		if err != nil || tree.IsCache(entry.Name()) {
 			return filepath.SkipDir
 		}
 		if info, err := entry.Info(); err == nil {

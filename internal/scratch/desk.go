@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/tool"
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // Version is the work tree with some files replaced. The zero Version is the work tree itself.
@@ -82,7 +83,7 @@ func surround(copied, original string) error {
 // clearCaches keeps the disk from filling with a set of providers for each unit.
 func clearCaches(root string) error {
 	return filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || !slices.Contains(caches, entry.Name()) {
+		if err != nil || !entry.IsDir() || !tree.IsCache(entry.Name()) {
 			return err
 		}
 		inside, _ := os.ReadDir(name)

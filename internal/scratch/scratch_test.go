@@ -3,22 +3,23 @@ package scratch
 import (
 	"context"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/graph"
 )
 
 func TestMain(m *testing.M) {
-	gittest.Isolate()
+	fixture.Isolate()
 	os.Exit(m.Run())
 }
 
 // atDesk calls work with the one desk of a space, and then requires that the space is gone and the repository as it was.
-func atDesk(t *testing.T, repo *gittest.Repo, work func(desk *Desk, show func(*Version) *gittest.Repo)) {
+func atDesk(t *testing.T, repo *fixture.Repo, work func(desk *Desk, show func(*Version) *fixture.Repo)) {
 	t.Helper()
 	before := repo.State()
 	checkout, err := git.Open(t.Context(), repo.Dir)
@@ -30,11 +31,11 @@ func atDesk(t *testing.T, repo *gittest.Repo, work func(desk *Desk, show func(*V
 		t.Fatal(err)
 	}
 	err = space.Each(t.Context(), 1, func(ctx context.Context, desk *Desk, _ int) error {
-		work(desk, func(version *Version) *gittest.Repo {
+		work(desk, func(version *Version) *fixture.Repo {
 			if err := desk.Show(ctx, version); err != nil {
 				t.Error(err)
 			}
-			return &gittest.Repo{T: t, Dir: desk.Root}
+			return &fixture.Repo{T: t, Dir: desk.Root}
 		})
 		return nil
 	})
@@ -45,17 +46,17 @@ func atDesk(t *testing.T, repo *gittest.Repo, work func(desk *Desk, show func(*V
 }
 
 func TestACopyStandsForTheCheckout(t *testing.T) {
-	repo := gittest.New(t, gittest.Files{".gitignore": "*.secret\n.terra*\nbig\n", "app/main.tf": "code"})
+	repo := fixture.New(t, fixture.Files{".gitignore": "*.secret\n.terra*\nbig\n", "app/main.tf": "code"})
 	repo.Git("remote", "add", "origin", "https://git.invalid/a.git")
-	repo.Write(gittest.Files{"app/a.secret": "ignored", "app/.terraform/environment": "blue", "app/.terraform/terraform.tfstate": "stale",
+	repo.WriteAll(fixture.Files{"app/a.secret": "ignored", "app/.terraform/environment": "blue", "app/.terraform/terraform.tfstate": "stale",
 		"app/.terragrunt-cache/x": "stale", "absolute": "-> " + repo.Path("app/main.tf"), "big/file": ""})
-	repo.At("../neighbour").Write(gittest.Files{"main.tf": "beside"})
+	repo.At("../neighbour").WriteAll(fixture.Files{"main.tf": "beside"})
 	if err := os.Truncate(repo.Path("big/file"), mostIgnoredBytes+1); err != nil {
 		t.Fatal(err)
 	}
-	atDesk(t, repo, func(desk *Desk, show func(*Version) *gittest.Repo) {
+	atDesk(t, repo, func(desk *Desk, show func(*Version) *fixture.Repo) {
 		copied := show(&Version{})
-		copied.Write(gittest.Files{"app/main.tf": "generated"})
+		copied.WriteAll(fixture.Files{"app/main.tf": "generated"})
 		big, _ := os.Readlink(copied.Path("big"))
 		for _, check := range [][2]string{
 			{copied.Read("app/a.secret") + copied.Read("app/.terraform/environment") + copied.Read("../neighbour/main.tf"), "ignoredbluebeside"},
@@ -77,12 +78,12 @@ func TestACopyStandsForTheCheckout(t *testing.T) {
 }
 
 func TestVersionsTakeTurnsAtOnePath(t *testing.T) {
-	repo := gittest.New(t, gittest.Files{"edited": "new", "added/file": "new", "linked": "-> ../neighbour"})
+	repo := fixture.New(t, fixture.Files{"edited": "new", "added/file": "new", "linked": "-> ../neighbour"})
 	neighbour := repo.At("../neighbour")
-	neighbour.Write(gittest.Files{"file": "not ours", "old": "old"})
+	neighbour.WriteAll(fixture.Files{"file": "not ours", "old": "old"})
 	old := neighbour.Path("old")
 	now, earlier := &Version{}, &Version{Files: map[string]string{"edited": old, "added/file": "", "linked/file": old}}
-	atDesk(t, repo, func(_ *Desk, show func(*Version) *gittest.Repo) {
+	atDesk(t, repo, func(_ *Desk, show func(*Version) *fixture.Repo) {
 		for range 2 {
 			copied := show(earlier)
 			if _, err := os.Stat(copied.Path("added")); err == nil || copied.Read("edited")+copied.Read("linked/file") != "oldold" {
@@ -91,7 +92,7 @@ func TestVersionsTakeTurnsAtOnePath(t *testing.T) {
 			if _, err := os.Stat(copied.Path(".terragrunt-cache/x")); err == nil {
 				t.Error("the cache of the last run is left")
 			}
-			copied.Write(gittest.Files{".terragrunt-cache/x": ""})
+			copied.WriteAll(fixture.Files{".terragrunt-cache/x": ""})
 			if got := show(now).Read("edited") + neighbour.Read("file"); got != "newnot ours" {
 				t.Errorf("got %q", got)
 			}
@@ -105,11 +106,13 @@ func TestOnlyTheMappedRepositoryIsRedirected(t *testing.T) {
 	for _, spelling := range spellingsAmong(used, "git.invalid/acme/modules") {
 		mapped = append(mapped, redirect{spelling, "file:///clone"})
 	}
-	for _, pair := range withGitConfig([]string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=a.b", "GIT_CONFIG_VALUE_0=c"}, slices.Concat(mapped, exemptions(mapped, used))) {
-		name, value, _ := strings.Cut(pair, "=")
-		t.Setenv(name, value)
+	env, dir := withGitConfig([]string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=a.b", "GIT_CONFIG_VALUE_0=c"}, slices.Concat(mapped, exemptions(mapped, used))), t.TempDir()
+	git := func(args ...string) string {
+		cmd := exec.Command("git", args...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
+		out, _ := cmd.Output()
+		return strings.TrimSpace(string(out))
 	}
-	repo := gittest.New(t, gittest.Files{"a": ""})
 	for url, want := range map[string]string{
 		"https://git.invalid/acme/modules.git":        "file:///clone",
 		"git@git.invalid:acme/modules":                "file:///clone",
@@ -117,7 +120,7 @@ func TestOnlyTheMappedRepositoryIsRedirected(t *testing.T) {
 		"https://git.invalid/acme/modules-extra.git":  "https://git.invalid/acme/modules-extra.git",
 	} {
 		// --get-url only expands the address.
-		if got := repo.Git("ls-remote", "--get-url", url); got != want || repo.Git("config", "a.b") != "c" {
+		if got := git("ls-remote", "--get-url", url); got != want || git("config", "a.b") != "c" {
 			t.Errorf("%s leads to %s, want %s", url, got, want)
 		}
 	}

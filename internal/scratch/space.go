@@ -45,9 +45,6 @@ type Space struct {
 // sharedDirs would make all copies use one working directory.
 var sharedDirs = []string{"TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD", "TF_DATA_DIR"}
 
-// gitPlaces, which a git hook has set, would make get_repo_root() in a copy name the real checkout.
-var gitPlaces = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
-
 // Open makes an empty space. Close it when done.
 func Open(ctx context.Context, options Options) (*Space, error) {
 	dir, err := os.MkdirTemp("", "tfrewire-")
@@ -71,9 +68,10 @@ func (s *Space) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	// A hook's variables would make get_repo_root() in a copy name the real checkout.
 	env := slices.DeleteFunc(slices.Clone(s.options.Env), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains(sharedDirs, name) || slices.Contains(gitPlaces, name)
+		return slices.Contains(sharedDirs, name) || slices.Contains(git.HookVariables, name)
 	})
 	redirects, err := s.redirects(ctx)
 	s.Tools = tool.New(withGitConfig(env, redirects))

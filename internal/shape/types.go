@@ -1,11 +1,8 @@
 package shape
 
 import (
-	"bytes"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -62,11 +59,9 @@ func New(g *graph.Graph, sources Sources) *Types {
 	t := &Types{graph: g, sources: sources, roots: map[*graph.Unit]*frame{}, outputs: map[outputKey]Output{},
 		producers: map[*module.Item][]*graph.Unit{}, escapes: map[*module.Module]bool{}}
 	for _, u := range g.Units {
-		for _, r := range u.Reaches {
-			for _, lookup := range r.Lookups {
-				if lookup.Producer != nil {
-					t.producers[r.Block] = append(t.producers[r.Block], lookup.Producer)
-				}
+		for lookup := range u.Lookups() {
+			if lookup.Producer != nil {
+				t.producers[lookup.Reach.Block] = append(t.producers[lookup.Reach.Block], lookup.Producer)
 			}
 		}
 	}
@@ -139,58 +134,8 @@ func (t *Types) fromSource(producer *graph.Unit, name string) Output {
 	output.Sensitive = producer.Root.Eval(block.Expr("sensitive"), module.Each{}).RawEquals(cty.True)
 	output.Filled = eval.Countable(value) && value.LengthInt() > 0
 	output.Large = len(text) > typefile.MaxInputSize
-	output.Markers = hasMarkers(text) || longNumber.MatchString(text) || !eval.Known(value) && t.mayComputeMarkers(producer, value)
+	output.Markers = typefile.HasMarkers(text) || longNumber.MatchString(text) || !eval.Known(value) && t.mayComputeMarkers(producer, value)
 	return output
-}
-
-// longNumber matches, in a fingerprint, a number with more digits than a float64 keeps.
-var longNumber = regexp.MustCompile(`(^|[,\[])-?(\d\.?){16,}(e[-+]?\d+)?,`)
-
-func hasMarkers(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "%{")
-}
-
-// mayComputeMarkers reports whether a value that only the state knows could be made from text with template markers.
-func (t *Types) mayComputeMarkers(producer *graph.Unit, value cty.Value) bool {
-	for _, assignment := range producer.Vars.Set {
-		if hasMarkers(eval.Fingerprint(assignment.Value)) {
-			return true
-		}
-	}
-	passesOn := slices.ContainsFunc(eval.Origins(value), func(origin string) bool {
-		return strings.HasPrefix(origin, "data."+module.RemoteState) || strings.HasPrefix(origin, "the outputs of ")
-	})
-	return t.hasEscapes(producer.Module) || passesOn && t.upstreamHasMarkers(producer)
-}
-
-func (t *Types) upstreamHasMarkers(producer *graph.Unit) bool {
-	var upstream []*graph.Unit
-	for _, dependency := range producer.Dependencies {
-		upstream = append(upstream, t.graph.Unit(dependency.Dir))
-	}
-	for _, r := range producer.Reaches {
-		for _, lookup := range r.Lookups {
-			upstream = append(upstream, lookup.Producer)
-		}
-	}
-	return slices.ContainsFunc(upstream, func(u *graph.Unit) bool {
-		if u == nil {
-			return false
-		}
-		names, _ := t.Names(u)
-		return slices.ContainsFunc(names, func(name string) bool { return t.Output(u, name).Markers })
-	})
-}
-
-func (t *Types) hasEscapes(m *module.Module) bool {
-	if found, ok := t.escapes[m]; ok {
-		return found
-	}
-	t.escapes[m] = false
-	t.escapes[m] = slices.ContainsFunc(m.Files, func(file *module.File) bool {
-		return bytes.Contains(file.Src, []byte("$${")) || bytes.Contains(file.Src, []byte("%%{"))
-	}) || slices.ContainsFunc(m.Calls, func(call *module.Call) bool { return call.Dir != "" && t.hasEscapes(t.graph.Loader.Load(call.Dir)) })
-	return t.escapes[m]
 }
 
 // passedThrough is the shape of an output that a producer itself reads through a lookup. It is the type

@@ -11,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/module"
 	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/term"
 )
 
 // readers is whatever in the repository reads states by their location.
@@ -90,10 +91,5 @@ func describe(lookup *graph.Lookup) string {
 	return fmt.Sprintf("%s in %s (%s:%d)", lookup.Address(), lookup.Reach.Unit.Dir, where.Filename, where.Start.Line)
 }
 
-func few(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s; and %d more", strings.Join(names[:most], "; "), len(names)-most)
-	}
-	return strings.Join(names, "; ")
-}
+// few uses semicolons, since the names hold commas.
+func few(names []string) string { return strings.Join(term.First(names, 3), "; ") }

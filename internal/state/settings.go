@@ -52,7 +52,7 @@ func settingsOf(files *tree.Tree, u *graph.Unit, value cty.Value) settings {
 }
 
 // localPaths are the local backend's settings, with their defaults.
-var localPaths = map[string]string{"path": "terraform.tfstate", "workspace_dir": "terraform.tfstate.d"}
+var localPaths = map[string]string{"path": backend.LocalFile, "workspace_dir": backend.LocalWorkspaces}
 
 func (s settings) text(name string) string {
 	if value, ok := s[name]; ok {
@@ -143,7 +143,7 @@ func formerLocation(files *tree.Tree, u *graph.Unit, changes map[string]pins.Set
 // resolve gives the unit's backend and its configuration with nothing unknown, by asking Terragrunt where it must.
 func (t *transfer) resolve(ctx context.Context) (settings, cty.Value, error) {
 	u := t.unit
-	view := cty.ObjectVal(map[string]cty.Value{"iam_role": t.attribute("iam_role"), "remote_state": eval.Null})
+	view := cty.ObjectVal(map[string]cty.Value{"iam_role": t.unit.Own.Scalar("iam_role"), "remote_state": eval.Null})
 	if u.RemoteState != nil {
 		view = eval.Merge(view, cty.ObjectVal(map[string]cty.Value{"remote_state": cty.ObjectVal(map[string]cty.Value{"encryption": u.RemoteState.Encryption})}))
 	}
@@ -170,17 +170,6 @@ func (t *transfer) resolve(ctx context.Context) (settings, cty.Value, error) {
 		return nil, eval.Null, fmt.Errorf("the backend depends on %s; give that in the environment or under values in the config", strings.Join(eval.Origins(found.value()), ", "))
 	}
 	return found, rendered.Value, nil
-}
-
-// attribute evaluates a top-level attribute in the strongest of the unit's files that sets it.
-func (t *transfer) attribute(name string) cty.Value {
-	value := eval.Null
-	for _, layer := range t.unit.Own.Layers() {
-		if own := layer.Attribute(layer.File.Body(), name); !own.IsNull() {
-			value = own
-		}
-	}
-	return value
 }
 
 // generatedBackend gives the settings of a backend block that a rendered unit generates.

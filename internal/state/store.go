@@ -114,7 +114,7 @@ func (s *store) localFile(workspace string) string {
 	if s.file == "" || workspace == backend.DefaultWorkspace {
 		return s.file
 	}
-	return filepath.Join(s.workspaceDir, workspace, "terraform.tfstate")
+	return filepath.Join(s.workspaceDir, workspace, backend.LocalFile)
 }
 
 // shield creates a local state and its backup before Terraform does, which would let everyone read them.

@@ -90,7 +90,7 @@ func (t *transfer) store(ctx context.Context, dir, name string, backend settings
 	if err != nil {
 		return nil, err
 	}
-	s := &store{tools: t.options.Tools, name: name, command: tool.Command{Dir: dir, Env: env, Binary: eval.Text(t.attribute("terraform_binary"))}}
+	s := &store{tools: t.options.Tools, name: name, command: tool.Command{Dir: dir, Env: env, Binary: eval.Text(t.unit.Own.Scalar("terraform_binary"))}}
 	if t.unit.Backend.Type == "local" {
 		local := t.runnable(backend, "")
 		s.file, s.workspaceDir = local.text("path"), local.text("workspace_dir")

@@ -90,6 +90,16 @@ func (f *File) Blocks(kind string, labels ...string) []*hclsyntax.Block {
 	return Blocks(f.Body(), kind, labels...)
 }
 
+// Local gives the definition of a local, or nil.
+func (f *File) Local(name string) *hclsyntax.Attribute {
+	for _, block := range f.Body().Blocks {
+		if block.Type == "locals" && block.Body.Attributes[name] != nil {
+			return block.Body.Attributes[name]
+		}
+	}
+	return nil
+}
+
 // Renamed gives the same code under another path. Its ranges keep the old one.
 func (f *File) Renamed(path string) *File {
 	return &File{Path: path, Src: f.Src, JSON: f.JSON, Err: f.Err, body: f.Body()}
@@ -106,6 +116,14 @@ func Attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
 	}
 	slices.SortFunc(all, func(a, b *hclsyntax.Attribute) int { return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte) })
 	return all
+}
+
+// LastAttribute gives the last of a body's attributes, or nil.
+func LastAttribute(body *hclsyntax.Body) *hclsyntax.Attribute {
+	if all := Attributes(body); len(all) > 0 {
+		return all[len(all)-1]
+	}
+	return nil
 }
 
 // Blocks lists a body's blocks of one type whose labels start with the given ones.

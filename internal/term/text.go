@@ -61,27 +61,3 @@ func shellWord(word string) string {
 	}
 	return "$'" + text.String() + "'"
 }
-
-// Count gives "1 file" or "2 files", for a noun whose plural ends in s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// Some names the first few of a list, and counts the rest.
-func Some(names []string, most int) string {
-	if more := len(names) - most; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), more)
-	}
-	return strings.Join(names, ", ")
-}
-
-// Paragraph sets lines off from the text before them, and gives "" for none.
-func Paragraph(lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return "\n" + strings.Join(lines, "\n") + "\n"
-}

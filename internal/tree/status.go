@@ -26,8 +26,18 @@ func (t *Tree) Knowing(status Status) *Tree {
 // Mounts is the directory below which modules of other repositories are laid over the tree.
 const Mounts = "@pinned"
 
-// skipped are directories that tools fill with copies of code.
-var skipped = []string{".git", ".terraform", ".terragrunt-cache", ".terragrunt-stack", "node_modules", Mounts}
+// The directories that the tools fill.
+const (
+	TerragruntCache = ".terragrunt-cache"
+	TerraformCache  = ".terraform"
+	GeneratedStack  = ".terragrunt-stack"
+)
+
+// IsCache reports whether a directory of this name is one of the two that remember a unit's backend.
+func IsCache(name string) bool { return name == TerragruntCache || name == TerraformCache }
+
+// skipped are directories that hold copies of code.
+var skipped = []string{".git", TerraformCache, TerragruntCache, GeneratedStack, "node_modules", Mounts}
 
 func covers(set map[string]bool, name string) bool {
 	for ; len(set) > 0 && name != "." && name != "/"; name = path.Dir(name) {

@@ -4,11 +4,10 @@
 package typefile
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -43,6 +42,11 @@ type Output struct {
 	Large bool `json:"too_large,omitempty"`
 }
 
+// HasMarkers reports whether Terraform would take a text for a template.
+func HasMarkers(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "%{")
+}
+
 // Read gives the record of a tree, which is empty when there is no file.
 func Read(files *tree.Tree) (*File, error) {
 	src, err := files.Read(Name)
@@ -55,17 +59,12 @@ func Read(files *tree.Tree) (*File, error) {
 	if err != nil {
 		return nil, invalid(0, err.Error())
 	}
-	src = bytes.TrimPrefix(src, []byte(syntax.BOM))
 	file := &File{}
-	err = file.decode(src)
-	if malformed, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, invalid(1+bytes.Count(src[:malformed.Offset], []byte("\n")), err.Error())
-	}
-	switch {
+	switch cause, line := syntax.DecodeJSON(src, file); {
 	case file.Version > Version:
 		return nil, diag.Errorf("types-file", "The recorded types are newer than this tfrewire", "The file has version %d, and this build reads %d. Upgrade tfrewire.", file.Version, Version).In(Name, 0)
-	case err != nil:
-		return nil, invalid(0, err.Error())
+	case cause != "":
+		return nil, invalid(line, cause)
 	case file.Version < 1 || file.Units == nil:
 		return nil, invalid(0, "It lacks its version or its units")
 	}
@@ -77,16 +76,6 @@ func Read(files *tree.Tree) (*File, error) {
 		}
 	}
 	return file, nil
-}
-
-func (f *File) decode(src []byte) (err error) {
-	// go-cty panics on some malformed types.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a type is not valid: %v", cause)
-		}
-	}()
-	return json.Unmarshal(src, f)
 }
 
 // Bytes renders the file.

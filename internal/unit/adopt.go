@@ -15,11 +15,8 @@ type loaded struct {
 // Paths lists every file and directory that the evaluation of the unit's configuration looked at.
 func (u *Unit) Paths() []string {
 	var paths []string
-	for _, config := range append(u.ReadConfigs(), u.Own) {
+	for _, config := range u.Configs() {
 		paths = append(paths, config.File.Path)
-		for _, include := range config.Includes {
-			paths = append(paths, include.Config.File.Path)
-		}
 	}
 	for _, read := range u.Reads {
 		paths = append(paths, read.Path)

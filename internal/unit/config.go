@@ -100,18 +100,8 @@ func (c *Config) object(body *hclsyntax.Body) cty.Value {
 	return cty.ObjectVal(fields)
 }
 
-// Local gives the definition of a local, or nil.
-func (c *Config) Local(name string) *hclsyntax.Attribute {
-	for _, block := range c.File.Body().Blocks {
-		if attr, ok := block.Body.Attributes[name]; ok && block.Type == "locals" {
-			return attr
-		}
-	}
-	return nil
-}
-
 func (c *Config) local(name string) (cty.Value, error) {
-	attr := c.Local(name)
+	attr := c.File.Local(name)
 	if attr == nil {
 		return eval.Null, fmt.Errorf("there is no local named %q", name)
 	}
@@ -139,10 +129,7 @@ func (c *Config) evaluateLocals() (names []string) {
 
 // Variable implements eval.Scope.
 func (c *Config) Variable(traversal hcl.Traversal) (cty.Value, int, error) {
-	names := make([]string, 4)
-	for i, step := range traversal[:min(len(traversal), len(names))] {
-		names[i] = syntax.StepName(step)
-	}
+	names := syntax.FirstNames(traversal)
 	switch names[0] {
 	case "local":
 		if names[1] == "" {

@@ -81,7 +81,7 @@ func (c *Config) section(name string) (cty.Value, error) {
 		case "generate":
 			return c.generateValues()
 		}
-		return c.scalar(name)
+		return c.Scalar(name)
 	})
 }
 

@@ -27,18 +27,3 @@ func (c *Config) Moved(l *Loader, to func(string) string) *Config {
 	}
 	return found
 }
-
-// Configs lists every file that takes part in the unit's evaluation: its own, those that it reads, and their includes.
-func (u *Unit) Configs() []*Config {
-	if u.Own == nil {
-		return nil
-	}
-	var configs []*Config
-	for _, top := range append([]*Config{u.Own}, u.ReadConfigs()...) {
-		configs = append(configs, top)
-		for _, include := range top.Includes {
-			configs = append(configs, include.Config)
-		}
-	}
-	return configs
-}

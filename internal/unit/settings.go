@@ -54,16 +54,16 @@ func (c *Config) Settings() Settings {
 	settings := Settings{Source: c.source(), RemoteState: c.remoteState(), Generates: c.generates(),
 		ExtraArgs: c.extraArgs(), Dependencies: c.dependencies(), Order: c.order()}
 	settings.Inputs, _ = c.section("inputs")
-	settings.Skip = c.scalar("skip").RawEquals(cty.True)
-	settings.VersionConstraint = eval.Text(c.scalar("terraform_version_constraint"))
+	settings.Skip = c.Scalar("skip").RawEquals(cty.True)
+	settings.VersionConstraint = eval.Text(c.Scalar("terraform_version_constraint"))
 	return settings
 }
 
-// scalar evaluates a top-level attribute in the strongest file that sets it.
-func (c *Config) scalar(name string) cty.Value {
+// Scalar evaluates a top-level attribute in the strongest file that gives it a value.
+func (c *Config) Scalar(name string) cty.Value {
 	for _, layer := range slices.Backward(c.Layers()) {
-		if attr, ok := layer.File.Body().Attributes[name]; ok {
-			return layer.Eval(attr.Expr)
+		if value := layer.Attribute(layer.File.Body(), name); !value.IsNull() {
+			return value
 		}
 	}
 	return eval.Null

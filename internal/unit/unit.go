@@ -144,3 +144,23 @@ func (u *Unit) fail(problem diag.Diagnostic) {
 		u.Broken = &problem
 	}
 }
+
+// Configs lists every file that takes part in the unit's evaluation: its own, those that it reads, and their includes.
+func (u *Unit) Configs() []*Config {
+	if u.Own == nil {
+		return nil
+	}
+	var configs []*Config
+	for _, top := range append([]*Config{u.Own}, u.ReadConfigs()...) {
+		configs = append(configs, top)
+		for _, include := range top.Includes {
+			configs = append(configs, include.Config)
+		}
+	}
+	return configs
+}
+
+// Plain gives the unit-like view of a directory that Terraform runs without Terragrunt.
+func (l *Loader) Plain(dir string) *Unit {
+	return &Unit{Dir: dir, loader: l, ambient: l.ambient(), Settings: Settings{Inputs: cty.EmptyObjectVal}}
+}

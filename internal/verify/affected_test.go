@@ -8,14 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfrewire/tfrewire/internal/fixture"
 	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/git/gittest"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/scratch"
 )
 
 func TestMain(m *testing.M) {
-	gittest.Isolate()
+	fixture.Isolate()
 	os.Exit(m.Run())
 }
 
@@ -29,7 +29,7 @@ const rootFile = `remote_state {
 }`
 
 // chosen lists the units that a change to the work tree affects, as "now", "was>now", "+now" or "-was".
-func chosen(t *testing.T, repo *gittest.Repo, shard Shard) string {
+func chosen(t *testing.T, repo *fixture.Repo, shard Shard) string {
 	t.Helper()
 	checkout, err := git.Open(t.Context(), repo.Dir)
 	if err != nil {
@@ -50,7 +50,7 @@ func chosen(t *testing.T, repo *gittest.Repo, shard Shard) string {
 	return strings.ReplaceAll(strings.Join(names, " "), "live/", "")
 }
 
-var estate = gittest.Files{
+var estate = fixture.Files{
 	".gitignore":                 "*.secret\n",
 	"live/root.hcl":              rootFile,
 	"live/sizes.yaml":            "size: 1",
@@ -73,43 +73,43 @@ var estate = gittest.Files{
 
 func TestWhichUnitsAChangeAffects(t *testing.T) {
 	for name, c := range map[string]struct {
-		base, change gittest.Files
+		base, change fixture.Files
 		want         string
 	}{
 		"nothing":                       {},
-		"the same bytes written again":  {change: gittest.Files{"live/root.hcl": rootFile}},
-		"prose, the config and state":   {change: gittest.Files{"README.md": "x", ".tfrewire.hcl": "", "tfrewire.types.json": "{}", ".state/a.tfstate": "{}"}},
-		"an ignored file":               {change: gittest.Files{"live/app/a.secret": "x"}},
-		"a module that nothing runs":    {change: gittest.Files{"modules/dns-v2/main.tf": "#"}},
-		"an include":                    {change: gittest.Files{"live/root.hcl": rootFile + "\n"}, want: "app dns vpc web"},
-		"a nearer include":              {base: gittest.Files{"live/a/b/terragrunt.hcl": unitFile("vpc", "")}, change: gittest.Files{"live/a/root.hcl": rootFile}, want: "a/b"},
-		"a file that is read":           {change: gittest.Files{"live/sizes.yaml": "size: 2"}, want: "app"},
-		"a file that was absent":        {change: gittest.Files{"live/optional.hcl": "inputs = {}"}, want: "dns"},
-		"a new var file":                {change: gittest.Files{"live/app/a.auto.tfvars": "a = 1"}, want: "app"},
-		"a module two calls down":       {change: gittest.Files{"modules/shared/b/new.tf": ""}, want: "app"},
-		"a module's template":           {change: gittest.Files{"modules/shared/b/files/a.tpl": "x"}, want: "app"},
-		"a producer's module":           {change: gittest.Files{"modules/vpc/main.tf": "#"}, want: "vpc"},
-		"a producer's configuration":    {change: gittest.Files{"live/vpc/terragrunt.hcl": unitFile("vpc", "#")}, want: "vpc web"},
-		"the target of a linked file":   {change: gittest.Files{"common/versions.tf": "#"}, want: "web"},
-		"a file in a linked directory":  {change: gittest.Files{"modules/dns-v1/main.tf": "#"}, want: "dns"},
-		"a link that leads elsewhere":   {change: gittest.Files{"modules/dns": "-> dns-v2"}, want: "dns"},
-		"a pinned ref":                  {change: gittest.Files{"live/pinned/terragrunt.hcl": `terraform { source = "git::https://git.invalid/m.git//a?ref=v2" }`}, want: "pinned"},
-		"a file that no code names":     {change: gittest.Files{".terraform-version": "1.9.0"}, want: "app dns pinned vpc web"},
-		"data, for a module that reads": {base: gittest.Files{"modules/vpc/main.tf": `locals { a = file("${path.module}/../../live/sizes.yaml") }`}, change: gittest.Files{"live/sizes.yaml": "size: 2"}, want: "app vpc"},
-		"data, for a unit with scripts": {base: gittest.Files{"live/dns/terragrunt.hcl": unitFile("dns", `inputs = { a = run_cmd("x") }`)}, change: gittest.Files{"live/sizes.yaml": "size: 2"}, want: "app dns"},
-		"code, for an unknown source":   {base: gittest.Files{"live/dns/terragrunt.hcl": unitFile(`${get_env("M")}`, "")}, change: gittest.Files{"modules/dns-v2/main.tf": "#"}, want: "dns"},
-		"code, for a broken unit":       {base: gittest.Files{"live/dns/terragrunt.hcl": "{"}, change: gittest.Files{"modules/dns-v2/main.tf": "#"}, want: "dns"},
+		"the same bytes written again":  {change: fixture.Files{"live/root.hcl": rootFile}},
+		"prose, the config and state":   {change: fixture.Files{"README.md": "x", ".tfrewire.hcl": "", "tfrewire.types.json": "{}", ".state/a.tfstate": "{}"}},
+		"an ignored file":               {change: fixture.Files{"live/app/a.secret": "x"}},
+		"a module that nothing runs":    {change: fixture.Files{"modules/dns-v2/main.tf": "#"}},
+		"an include":                    {change: fixture.Files{"live/root.hcl": rootFile + "\n"}, want: "app dns vpc web"},
+		"a nearer include":              {base: fixture.Files{"live/a/b/terragrunt.hcl": unitFile("vpc", "")}, change: fixture.Files{"live/a/root.hcl": rootFile}, want: "a/b"},
+		"a file that is read":           {change: fixture.Files{"live/sizes.yaml": "size: 2"}, want: "app"},
+		"a file that was absent":        {change: fixture.Files{"live/optional.hcl": "inputs = {}"}, want: "dns"},
+		"a new var file":                {change: fixture.Files{"live/app/a.auto.tfvars": "a = 1"}, want: "app"},
+		"a module two calls down":       {change: fixture.Files{"modules/shared/b/new.tf": ""}, want: "app"},
+		"a module's template":           {change: fixture.Files{"modules/shared/b/files/a.tpl": "x"}, want: "app"},
+		"a producer's module":           {change: fixture.Files{"modules/vpc/main.tf": "#"}, want: "vpc"},
+		"a producer's configuration":    {change: fixture.Files{"live/vpc/terragrunt.hcl": unitFile("vpc", "#")}, want: "vpc web"},
+		"the target of a linked file":   {change: fixture.Files{"common/versions.tf": "#"}, want: "web"},
+		"a file in a linked directory":  {change: fixture.Files{"modules/dns-v1/main.tf": "#"}, want: "dns"},
+		"a link that leads elsewhere":   {change: fixture.Files{"modules/dns": "-> dns-v2"}, want: "dns"},
+		"a pinned ref":                  {change: fixture.Files{"live/pinned/terragrunt.hcl": `terraform { source = "git::https://git.invalid/m.git//a?ref=v2" }`}, want: "pinned"},
+		"a file that no code names":     {change: fixture.Files{".terraform-version": "1.9.0"}, want: "app dns pinned vpc web"},
+		"data, for a module that reads": {base: fixture.Files{"modules/vpc/main.tf": `locals { a = file("${path.module}/../../live/sizes.yaml") }`}, change: fixture.Files{"live/sizes.yaml": "size: 2"}, want: "app vpc"},
+		"data, for a unit with scripts": {base: fixture.Files{"live/dns/terragrunt.hcl": unitFile("dns", `inputs = { a = run_cmd("x") }`)}, change: fixture.Files{"live/sizes.yaml": "size: 2"}, want: "app dns"},
+		"code, for an unknown source":   {base: fixture.Files{"live/dns/terragrunt.hcl": unitFile(`${get_env("M")}`, "")}, change: fixture.Files{"modules/dns-v2/main.tf": "#"}, want: "dns"},
+		"code, for a broken unit":       {base: fixture.Files{"live/dns/terragrunt.hcl": "{"}, change: fixture.Files{"modules/dns-v2/main.tf": "#"}, want: "dns"},
 		"a producer's backend": {
-			base:   gittest.Files{"live/vpc/terragrunt.hcl": `terraform { source = "../../modules/vpc" }`},
-			change: gittest.Files{"modules/vpc/main.tf": "terraform {\n backend \"local\" { path = \"/x\" }\n}"}, want: "vpc web",
+			base:   fixture.Files{"live/vpc/terragrunt.hcl": `terraform { source = "../../modules/vpc" }`},
+			change: fixture.Files{"modules/vpc/main.tf": "terraform {\n backend \"local\" { path = \"/x\" }\n}"}, want: "vpc web",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			files := maps.Clone(estate)
 			maps.Copy(files, c.base)
-			repo := gittest.New(t, files)
-			repo.Write(c.change)
+			repo := fixture.New(t, files)
+			repo.WriteAll(c.change)
 			if got := chosen(t, repo, Shard{}); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
@@ -118,8 +118,8 @@ func TestWhichUnitsAChangeAffects(t *testing.T) {
 }
 
 func TestShardsDivideTheAffectedUnits(t *testing.T) {
-	repo := gittest.New(t, estate)
-	repo.Write(gittest.Files{".terraform-version": "1.9.0"})
+	repo := fixture.New(t, estate)
+	repo.WriteAll(fixture.Files{".terraform-version": "1.9.0"})
 	for i, want := range []string{"app vpc", "dns web", "pinned"} {
 		if got := chosen(t, repo, Shard{i + 1, 3}); got != want {
 			t.Errorf("shard %d is %q, want %q", i+1, got, want)
@@ -152,16 +152,16 @@ func TestAMovedUnitIsPairedOnlyWhereThatIsClear(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			placed := func(units map[string]string) gittest.Files {
-				files := gittest.Files{"live/root.hcl": rootFile, "modules/vpc/main.tf": "", "modules/app/main.tf": ""}
+			placed := func(units map[string]string) fixture.Files {
+				files := fixture.Files{"live/root.hcl": rootFile, "modules/vpc/main.tf": "", "modules/app/main.tf": ""}
 				for dir, text := range units {
 					files["live/"+dir+"/terragrunt.hcl"] = text
 				}
 				return files
 			}
-			repo := gittest.New(t, placed(c.before))
+			repo := fixture.New(t, placed(c.before))
 			repo.Git("rm", "-qr", "live")
-			repo.Write(placed(c.after))
+			repo.WriteAll(placed(c.after))
 			if got := chosen(t, repo, Shard{}); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/git"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/memo"
@@ -71,7 +71,8 @@ func readChange(ctx context.Context, options scratch.Options, base git.Base, dir
 		if err := errors.Join(beforeErr, nowErr); err != nil {
 			return nil, err
 		}
-		if before.equal(now) || scratch.IsCache(name) || !now.Delete && (isState(name) || before.Delete && isLeftByTools(options.Checkout, name)) {
+		// Both sides share a state, even where git does not ignore it.
+		if before.equal(now) || scratch.Omits(name) || !now.Delete && (backend.IsLocalState(name) || before.Delete && isLeftByTools(options.Checkout, name)) {
 			continue
 		}
 		if before.Delete {
@@ -95,9 +96,6 @@ func load(ctx context.Context, options scratch.Options, files *tree.Tree) (*grap
 	}
 	return clones.Load(ctx, files, options.Graph.Options)
 }
-
-// isState picks the files that both sides must share even where git does not ignore them.
-func isState(name string) bool { return path.Ext(strings.TrimSuffix(name, ".backup")) == ".tfstate" }
 
 // isLeftByTools picks a lock file that nobody committed.
 func isLeftByTools(checkout *git.Checkout, name string) bool {

@@ -80,7 +80,7 @@ func (in *inputs) addLinks(files *tree.Tree, dir string) {
 		switch name := path.Join(dir, entry.Name); {
 		case entry.Kind == tree.Link:
 			in.add(files, name)
-		case entry.Kind == tree.Dir && !scratch.IsCache(entry.Name) && !files.Ignored(name):
+		case entry.Kind == tree.Dir && !scratch.Omits(entry.Name) && !files.Ignored(name):
 			in.addLinks(files, name)
 		}
 	}
@@ -178,15 +178,9 @@ func configInputs(files *tree.Tree, u *graph.Unit) *inputs {
 	for _, name := range []string{"terragrunt.values.hcl", unit.FileNames[0]} {
 		in.add(files, path.Join(u.Dir, name))
 	}
-	for _, top := range append(u.ReadConfigs(), u.Own) {
-		configs := []*unit.Config{top}
-		for _, include := range top.Includes {
-			configs = append(configs, include.Config)
-		}
-		for _, config := range configs {
-			in.add(files, config.File.Path)
-			in.doubt = max(in.doubt, configDoubt(config.File, followed))
-		}
+	for _, config := range u.Configs() {
+		in.add(files, config.File.Path)
+		in.doubt = max(in.doubt, configDoubt(config.File, followed))
 	}
 	if u.Broken != nil {
 		in.doubt = anyFile

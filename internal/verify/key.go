@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,7 +15,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/scratch"
-	"github.com/tfrewire/tfrewire/internal/tool"
 	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
@@ -103,7 +101,7 @@ func (v *verifier) ignoredStamp() string {
 	var parts []string
 	files := v.Checkout.Tree
 	walkFiles(v.Checkout.Root, func(name string, entry fs.DirEntry) {
-		if info, err := entry.Info(); err == nil && files.Ignored(files.Join(".", name)) && !isState(name) {
+		if info, err := entry.Info(); err == nil && files.Ignored(files.Join(".", name)) && !backend.IsLocalState(name) {
 			parts = append(parts, fmt.Sprint(name, info.Size(), info.ModTime().UnixNano()))
 		}
 	})
@@ -116,8 +114,8 @@ func walkFiles(top string, each func(string, fs.DirEntry)) {
 		case err != nil:
 		case !entry.IsDir():
 			each(name, entry)
-		case scratch.IsCache(entry.Name()):
-			if selected := filepath.Join(name, "environment"); entry.Name() == ".terraform" && readStamp(selected) != missing {
+		case scratch.Omits(entry.Name()):
+			if selected := filepath.Join(name, "environment"); entry.Name() == tree.TerraformCache && readStamp(selected) != missing {
 				each(selected, entry)
 			}
 			return filepath.SkipDir
@@ -142,77 +140,4 @@ func readStamp(name string) string {
 	sum := sha256.New()
 	_, err = io.Copy(sum, file)
 	return fmt.Sprintf("%x %v %s %v", sum.Sum(nil), info.Mode()&0o100, link, err)
-}
-
-// stateStamps covers every state that either plan reads. One that cannot be read is empty.
-func (v *verifier) stateStamps(ctx context.Context, desk *scratch.Desk, p *pair) ([]string, error) {
-	var stamps []string
-	for i, on := range v.sides() {
-		u := p.units()[i]
-		if stamps = append(stamps, v.unownedStamps(u)...); slices.Contains(stamps, "") {
-			break
-		}
-		for _, owner := range append(producersOf(on.graph, u), u) {
-			stamp, err := v.stateStamp(ctx, desk, on, owner)
-			if stamps = append(stamps, stamp); err != nil || stamp == "" {
-				return stamps, err
-			}
-		}
-	}
-	return stamps, nil
-}
-
-// unownedStamps covers the states that u reads and that no unit of the repository owns.
-func (v *verifier) unownedStamps(u *graph.Unit) []string {
-	var stamps []string
-	for _, dependency := range u.Dependencies {
-		if !dependency.Disabled && (dependency.Dir == "" || tree.Outside(dependency.Dir)) {
-			stamps = append(stamps, "")
-		}
-	}
-	for _, reach := range u.Reaches {
-		for _, lookup := range reach.Lookups {
-			if lookup.Producer == nil || lookup.Producer.Role != graph.Terragrunt {
-				stamps = append(stamps, v.localStamp(lookup.Location))
-			}
-		}
-	}
-	return stamps
-}
-
-func (v *verifier) localStamp(where backend.Location) string {
-	if where.Backend != "local" || len(where.Unknowns()) > 0 {
-		return ""
-	}
-	return v.sideStamp(v.head, where.Key)
-}
-
-func (v *verifier) stateStamp(ctx context.Context, desk *scratch.Desk, on *side, owner *graph.Unit) (stamp string, err error) {
-	if stamp = v.localStamp(owner.Location); stamp != "" {
-		return stamp, nil
-	}
-	name := fmt.Sprintf("state of %q at %#v", owner.Dir, owner.Location)
-	return v.stamps.Get(name, func() string {
-		if err = on.show(ctx, desk); err != nil {
-			return ""
-		}
-		printed, failed := desk.Terragrunt(ctx, owner.Dir, tool.Command{Args: []string{"state", "pull"}})
-		if failed != nil {
-			return ""
-		}
-		return remoteStamp(printed)
-	}), err
-}
-
-func remoteStamp(printed tool.Result) string {
-	var state struct {
-		Lineage            string
-		Serial             int
-		Outputs, Resources json.RawMessage
-	}
-	text, _ := printed.JSON(tool.HasFields("serial"))
-	if json.Unmarshal(text, &state) != nil || state.Serial == 0 {
-		return missing
-	}
-	return digest(state.Lineage, fmt.Sprint(state.Serial), string(state.Outputs), string(state.Resources))
 }

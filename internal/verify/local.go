@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/backend"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/scratch"
@@ -43,11 +44,11 @@ func (v *verifier) shareMovedFiles(p *pair) {
 	files := v.Checkout.Tree
 	_ = filepath.WalkDir(files.Abs(p.head.Dir), func(abs string, entry fs.DirEntry, err error) error {
 		name := files.Join(".", abs)
-		if err != nil || entry.IsDir() && (scratch.IsCache(name) || name != p.head.Dir && v.head.graph.Unit(name) != nil) {
+		if err != nil || entry.IsDir() && (scratch.Omits(name) || name != p.head.Dir && v.head.graph.Unit(name) != nil) {
 			return filepath.SkipDir
 		}
 		former := path.Join(p.base.Dir, tree.Rel(p.head.Dir, name))
-		if !entry.IsDir() && (files.Ignored(name) || isState(name)) && v.base.graph.Tree.Lstat(former) == tree.Missing {
+		if !entry.IsDir() && (files.Ignored(name) || backend.IsLocalState(name)) && v.base.graph.Tree.Lstat(former) == tree.Missing {
 			v.base.version.Files[former] = abs
 		}
 		return nil
@@ -56,12 +57,12 @@ func (v *verifier) shareMovedFiles(p *pair) {
 
 // cachedStates finds, in the .terragrunt-cache of dir, the states of a unit whose local backend has a relative path.
 func cachedStates(files *tree.Tree, u *graph.Unit, dir string) (name string, found []string) {
-	name = path.Clean(cmp.Or(eval.Text(eval.Field(u.Backend.Settings, "path")), "terraform.tfstate"))
+	name = path.Clean(cmp.Or(eval.Text(eval.Field(u.Backend.Settings, "path")), backend.LocalFile))
 	if u.Backend.Type != "local" || !filepath.IsLocal(name) {
 		return name, nil
 	}
-	_ = filepath.WalkDir(files.Abs(path.Join(dir, ".terragrunt-cache")), func(abs string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() == ".terraform" {
+	_ = filepath.WalkDir(files.Abs(path.Join(dir, tree.TerragruntCache)), func(abs string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() == tree.TerraformCache {
 			return filepath.SkipDir
 		}
 		if strings.HasSuffix(filepath.ToSlash(abs), "/"+name) {

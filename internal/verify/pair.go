@@ -118,9 +118,9 @@ func pairUp(base, head *graph.Graph) []*pair {
 	return pairs
 }
 
-// runnable is false for a terragrunt.hcl that only holds settings for others to read.
+// runnable gives a unit that does not load the benefit of the doubt.
 func runnable(u *graph.Unit) bool {
-	return u != nil && (!u.Stateless || u.Source.Text != "" || u.Broken != nil)
+	return u != nil && (u.Runs() || u.Broken != nil)
 }
 
 // match pairs the units that share a name with each other and with no third. With byDir, the name must be the directory of one of them.

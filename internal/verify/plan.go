@@ -16,6 +16,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/scratch"
 	"github.com/tfrewire/tfrewire/internal/tool"
+	"github.com/tfrewire/tfrewire/internal/tree"
 	"github.com/tfrewire/tfrewire/internal/unit"
 )
 
@@ -114,8 +115,8 @@ func (v *verifier) showPlan(ctx context.Context, desk *scratch.Desk, u *graph.Un
 // workingDir finds where Terragrunt ran init for the unit in dir.
 func workingDir(dir string) string {
 	found := dir
-	_ = filepath.WalkDir(filepath.Join(dir, ".terragrunt-cache"), func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == ".terraform" {
+	_ = filepath.WalkDir(filepath.Join(dir, tree.TerragruntCache), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == tree.TerraformCache {
 			found = filepath.Dir(name)
 			return filepath.SkipAll
 		}

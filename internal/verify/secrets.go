@@ -113,10 +113,8 @@ func producersOf(g *graph.Graph, u *graph.Unit) []*graph.Unit {
 			found = append(found, g.Unit(edge.To))
 		}
 	}
-	for _, reach := range u.Reaches {
-		for _, lookup := range reach.Lookups {
-			found = append(found, lookup.Producer)
-		}
+	for lookup := range u.Lookups() {
+		found = append(found, lookup.Producer)
 	}
 	return slices.DeleteFunc(found, func(producer *graph.Unit) bool { return producer == nil })
 }
@@ -128,7 +126,7 @@ func sensitiveOutputs(u *graph.Unit) []string {
 	}
 	var paths []string
 	for name, output := range u.Module.Outputs() {
-		if output.Attr("sensitive") != nil && output.Source("sensitive") != "false" {
+		if output.Sensitive() {
 			paths = append(paths, step(name))
 		}
 	}

@@ -62,12 +62,13 @@ func (u Unit) lines() []string {
 	}
 	for _, d := range u.Differences[:min(len(u.Differences), mostDifferences)] {
 		lines = append(lines, term.Safe(fmt.Sprintf("%s: %s at the base, %s now", d.Address, d.Base, d.Head)))
-		for _, a := range d.Attributes[:min(len(d.Attributes), mostAttributes)] {
+		attributes := make([]string, len(d.Attributes))
+		for i, a := range d.Attributes {
 			was, is := abridged(a.Base, a.Head)
-			lines = append(lines, term.Safe(fmt.Sprintf("  %s: %s -> %s", a.Path, was, is)))
+			attributes[i] = fmt.Sprintf("%s: %s -> %s", a.Path, was, is)
 		}
-		if more := len(d.Attributes) - mostAttributes; more > 0 {
-			lines = append(lines, fmt.Sprintf("  and %d more", more))
+		for _, attribute := range term.First(attributes, mostAttributes) {
+			lines = append(lines, "  "+term.Safe(attribute))
 		}
 	}
 	if more := len(u.Differences) - mostDifferences; more > 0 {

@@ -72,14 +72,12 @@ func (g *Graph) Units() []string {
 func (g *Graph) Lookups() []Lookup {
 	var all []Lookup
 	for _, u := range g.inner().Units {
-		for _, r := range u.Reaches {
-			for _, lookup := range r.Lookups {
-				found := Lookup{Unit: u.Dir, Address: lookup.Address(), File: r.Block.Range().Filename, Line: r.Block.Range().Start.Line}
-				if lookup.Producer != nil {
-					found.Producer = lookup.Producer.Dir
-				}
-				all = append(all, found)
+		for lookup := range u.Lookups() {
+			found := Lookup{Unit: u.Dir, Address: lookup.Address(), File: lookup.Reach.Block.Range().Filename, Line: lookup.Reach.Block.Range().Start.Line}
+			if lookup.Producer != nil {
+				found.Producer = lookup.Producer.Dir
 			}
+			all = append(all, found)
 		}
 	}
 	return all

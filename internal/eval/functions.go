@@ -9,6 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
 // inBase64 respells the result of a hash function that gives hexadecimal.
@@ -61,4 +62,53 @@ func matchKeys(args []cty.Value) (cty.Value, error) {
 		return cty.ListValEmpty(args[0].Type().ElementType()), nil
 	}
 	return cty.ListVal(found), nil
+}
+
+func replace(args []cty.Value) (cty.Value, error) {
+	if pattern := args[1].AsString(); len(pattern) > 1 && pattern[0] == '/' && pattern[len(pattern)-1] == '/' {
+		return stdlib.RegexReplace(args[0], cty.StringVal(pattern[1:len(pattern)-1]), args[2])
+	}
+	return stdlib.Replace(args[0], args[1], args[2])
+}
+
+func length(args []cty.Value) (cty.Value, error) {
+	if !args[0].CanIterateElements() {
+		return stdlib.Strlen(args[0])
+	}
+	return cty.NumberIntVal(int64(args[0].LengthInt())), nil
+}
+
+func position(args []cty.Value) (cty.Value, error) {
+	i := slices.IndexFunc(args[0].AsValueSlice(), args[1].RawEquals)
+	if i < 0 {
+		return Null, errors.New("the item is not in the list")
+	}
+	return cty.NumberIntVal(int64(i)), nil
+}
+
+func one(args []cty.Value) (cty.Value, error) {
+	elements := append(args[0].AsValueSlice(), Null)
+	if len(elements) > 2 {
+		return Null, errors.New("the collection has several elements")
+	}
+	return elements[0], nil
+}
+
+func sum(args []cty.Value) (cty.Value, error) {
+	if args[0].LengthInt() == 0 {
+		return Null, errors.New("an empty list has no sum")
+	}
+	total := cty.Zero
+	for _, element := range args[0].Elements() {
+		total = total.Add(element)
+	}
+	return total, nil
+}
+
+func allTrue(args []cty.Value) (cty.Value, error) {
+	return cty.BoolVal(!slices.ContainsFunc(args[0].AsValueSlice(), func(v cty.Value) bool { return !v.RawEquals(cty.True) })), nil
+}
+
+func anyTrue(args []cty.Value) (cty.Value, error) {
+	return cty.BoolVal(slices.ContainsFunc(args[0].AsValueSlice(), cty.True.RawEquals)), nil
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -64,8 +63,6 @@ func (t *transfer) runnable(backend settings, role string) settings {
 	return backend
 }
 
-func literal(value cty.Value) string { return string(hclwrite.TokensForValue(value).Bytes()) }
-
 // generatedEncryption writes the block that Terragrunt makes of remote_state's encryption.
 func generatedEncryption(value cty.Value) string {
 	fields, _ := eval.Fields(value)
@@ -76,7 +73,7 @@ func generatedEncryption(value cty.Value) string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if name != "key_provider" {
-			lines = append(lines, name+" = "+literal(fields[name]))
+			lines = append(lines, name+" = "+edit.Literal(fields[name]))
 		}
 	}
 	return fmt.Sprintf("encryption {\nkey_provider %q \"default\" {\n%s\n}\nmethod \"aes_gcm\" \"default\" {\nkeys = key_provider.%s.default\n}\n"+
@@ -98,14 +95,14 @@ func (t *transfer) declaredEncryption() string {
 
 func (t *transfer) filled(file *module.File, block *hclsyntax.Block) string {
 	var edits []edit.Edit
-	start := block.Range().Start.Byte
 	for _, ref := range syntax.RefsIn(block) {
-		if where := ref.Expr.Range(); ref.Is("var") || ref.Is("local") {
-			edits = append(edits, edit.Edit{Start: where.Start.Byte - start, End: where.End.Byte - start, Text: literal(t.unit.Root.Eval(ref.Expr, module.Each{}))})
+		if ref.Is("var") || ref.Is("local") {
+			edits = append(edits, edit.At(ref.Expr.Range(), edit.Literal(t.unit.Root.Eval(ref.Expr, module.Each{}))))
 		}
 	}
-	text, _ := edit.Apply(block.Range().SliceBytes(file.Src), edits)
-	return string(text)
+	// References do not overlap.
+	text, _ := edit.Excerpt(file.Src, block.Range(), edits)
+	return text
 }
 
 // environment gives the variables that the unit's extra_arguments set, such as a profile. What would add

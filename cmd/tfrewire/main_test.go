@@ -1,0 +1,13 @@
+package main
+
+import (
+	"os"
+	"testing"
+
+	"github.com/tfrewire/tfrewire/internal/fixture"
+)
+
+func TestMain(m *testing.M) {
+	fixture.Isolate()
+	os.Exit(m.Run())
+}

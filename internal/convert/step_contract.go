@@ -40,6 +40,10 @@ func (a *Analysis) contract(sites []*site) error {
 		}
 	}
 	for _, phase := range []func(){
+		// A rollout removes unused blocks first, and what is left above a comment decides whether that goes.
+		func() {
+			a.removeBlocks(slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return s.bridged }))
+		},
 		func() {
 			a.removeBlocks(sites)
 			a.collapseLocals(sites, inlined)
@@ -91,6 +95,7 @@ func (a *Analysis) hasOtherFile(name string) bool {
 func (a *Analysis) removeBlocks(sites []*site) {
 	a.eachDoc(sites, func(s *site, doc siteDoc) {
 		for _, block := range syntax.Blocks(doc.Body(), "data", module.RemoteState, s.name) {
+			doc.DropEmptySections = true
 			doc.Remove(block.Range())
 		}
 	})

@@ -17,6 +17,8 @@ type Doc struct {
 	*syntax.File
 	// DropIfEmpty deletes the file if the edits leave nothing in it.
 	DropIfEmpty bool
+	// DropEmptySections removes the banner directly above a removal that leaves nothing under it.
+	DropEmptySections bool
 
 	style      style
 	start, end int

@@ -41,7 +41,7 @@ func (d *Doc) InsertAfter(item hcl.Range, text string) {
 func (d *Doc) InsertBefore(item hcl.Range, text string) {
 	line := lineStart(d.Src, item.Start.Byte)
 	at := d.commentStart(line)
-	if d.isHeader(at, line) {
+	if d.aboutFile(at, line) {
 		at = line
 	}
 	d.put(at, at, d.style.lines(d.tidy(text), d.margin(item.Start.Byte))+d.style.newline)

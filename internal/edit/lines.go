@@ -79,29 +79,6 @@ func (d *Doc) margin(at int) string {
 	return marginOf(d.Src[lineStart(d.Src, at):at])
 }
 
-func isLineComment(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
-}
-
-// commentStart gives where the comment that is attached above the line at start begins, or start.
-func (d *Doc) commentStart(start int) int {
-	for {
-		above, line, ok := d.lineAbove(start)
-		switch {
-		case ok && isLineComment(line):
-			start = above
-		case ok && bytes.HasSuffix(line, []byte("*/")):
-			opening := bytes.LastIndex(d.Src[:start], []byte("/*"))
-			if opening < 0 || !isBlank(d.Src[lineStart(d.Src, opening):opening]) {
-				return start
-			}
-			start = lineStart(d.Src, opening)
-		default:
-			return start
-		}
-	}
-}
-
 // endsLine reports whether only a comma, spaces or a comment follow offset at on its line.
 func (d *Doc) endsLine(at int) bool {
 	rest := bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(d.Src[at:lineEnd(d.Src, at)]), []byte(",")))
@@ -109,3 +86,11 @@ func (d *Doc) endsLine(at int) bool {
 }
 
 func (d *Doc) startsLine(at int) bool { return isBlank(d.Src[lineStart(d.Src, at):at]) }
+
+// pastBlanks gives the first line from at that is not blank, or the end of the code.
+func (d *Doc) pastBlanks(at int) int {
+	for at < d.end && isBlank(d.host()[at:lineEnd(d.Src, at)]) {
+		at = lineEnd(d.Src, at)
+	}
+	return at
+}

@@ -10,14 +10,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// standsAlone matches comments that are about more than the item below them: notices and section banners.
-var standsAlone = regexp.MustCompile(`(?i)copyright|licen[sc]e|spdx|©|----|====|####|\*\*\*\*|////`)
-
-// isHeader reports whether the comment from start to end belongs to the file or a section, not to the item below.
-func (d *Doc) isHeader(start, end int) bool {
-	return len(bytes.Trim(d.host()[d.start:start], " \t\r\n\ufeff")) == 0 || standsAlone.Match(d.Src[start:end])
-}
-
 // Remove deletes a block or an attribute, with its lines and the comment attached to it.
 func (d *Doc) Remove(item hcl.Range) {
 	if !d.startsLine(item.Start.Byte) || !d.endsLine(item.End.Byte) {
@@ -25,7 +17,7 @@ func (d *Doc) Remove(item hcl.Range) {
 		return
 	}
 	start := lineStart(d.Src, item.Start.Byte)
-	if comment := d.commentStart(start); !d.isHeader(comment, start) {
+	if comment := d.commentStart(start); !d.aboutFile(comment, start) && !d.isBanner(comment, start) {
 		start = comment
 	}
 	d.removals = append(d.removals, Edit{Start: start, End: lineEnd(d.Src, item.End.Byte)})
@@ -93,26 +85,35 @@ func (d *Doc) commaAfter(at int) int {
 
 // settleRemovals joins neighbouring removals, and takes the blank lines that would otherwise double up or dangle.
 func (d *Doc) settleRemovals() []Edit {
-	slices.SortFunc(d.removals, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
-	var joined []Edit
-	for _, removal := range d.removals {
-		if n := len(joined) - 1; n >= 0 && (removal.Start <= joined[n].End || isBlank(d.host()[joined[n].End:removal.Start])) {
-			joined[n].End = max(joined[n].End, removal.End)
-		} else {
-			joined = append(joined, removal)
+	joined := d.join(d.removals)
+	for i, removal := range joined {
+		if banner := d.commentStart(removal.Start); d.DropEmptySections && !d.aboutFile(banner, removal.Start) && d.endsSection(removal.End) {
+			joined[i].Start = banner
 		}
 	}
+	joined = d.join(joined)
 	for i, removal := range joined {
 		above, opens := d.blanksAbove(removal.Start)
-		below := removal.End
-		for below < d.end && isBlank(d.host()[below:lineEnd(d.Src, below)]) {
-			below = lineEnd(d.Src, below)
-		}
+		below := d.pastBlanks(removal.End)
 		switch closes := below == d.end || bytes.HasPrefix(bytes.TrimSpace(d.Src[below:]), []byte("}")); {
 		case closes:
 			joined[i].Start = above
 		case opens || above < removal.Start:
 			joined[i].End = below
+		}
+	}
+	return joined
+}
+
+// join makes one of the removals that only blank lines part.
+func (d *Doc) join(removals []Edit) []Edit {
+	slices.SortFunc(removals, func(a, b Edit) int { return cmp.Compare(a.Start, b.Start) })
+	var joined []Edit
+	for _, removal := range removals {
+		if n := len(joined) - 1; n >= 0 && (removal.Start <= joined[n].End || isBlank(d.host()[joined[n].End:removal.Start])) {
+			joined[n].End = max(joined[n].End, removal.End)
+		} else {
+			joined = append(joined, removal)
 		}
 	}
 	return joined

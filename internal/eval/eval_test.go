@@ -144,10 +144,18 @@ func TestAFailureIsReportedOnceAndSparesItsNeighbours(t *testing.T) {
 	}
 }
 
-func TestEndlessWorkIsCutShort(t *testing.T) {
-	_, problems := symbolic(t, `[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1 if false]]]`)
-	if !strings.Contains(problems.Error(), "limit of 2000000 steps") {
-		t.Errorf("got %v", problems)
+func TestEndlessWorkIsCutShortAndNotTriedAgain(t *testing.T) {
+	expr := parse(t, `{ a = 1, b = [for a in r : [for b in r : [for c in r : 1 if false]]] }`)
+	many, _ := eval.Call("range", cty.NumberIntVal(1000))
+	// The second scope lacks the name, which evaluation would report.
+	first, second := &scope{names: map[string]cty.Value{"r": many}}, &scope{}
+	if was, again := eval.Expr(first, expr), eval.Expr(second, expr); !eval.IsSymbol(was) || !was.RawEquals(again) {
+		t.Errorf("got %#v, and then %#v", was, again)
+	}
+	for _, s := range []*scope{first, second} {
+		if text := s.problems.Error(); !strings.Contains(text, "limit of 2000000 steps") || strings.Contains(text, "no such name") {
+			t.Errorf("got %s", text)
+		}
 	}
 }
 

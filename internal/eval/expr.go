@@ -37,6 +37,14 @@ func With(scope Scope, expr hclsyntax.Expression, names map[string]cty.Value) ct
 	for name, value := range names {
 		e.bound = append(e.bound, binding{name, value})
 	}
+	if _, ranAway := runaways.Load(expr); !ranAway {
+		if value, _ := e.eval(expr); e.steps <= maxSteps {
+			return value
+		}
+		runaways.Store(expr, true)
+	}
+	// It fails as a whole, and so alike the first time and later.
+	e.steps = maxSteps
 	value, _ := e.eval(expr)
 	return value
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	yamlnodes "go.yaml.in/yaml/v3"
@@ -15,6 +16,10 @@ import (
 
 // maxSteps bounds the work of one expression, which nested for expressions could make endless.
 const maxSteps = 2_000_000
+
+// runaways holds the expressions that have passed maxSteps. They are not tried again, or one in a shared file
+// would cost its seconds for every unit.
+var runaways sync.Map
 
 // maxText bounds a string, which a chain of locals could double at each link.
 const maxText = 16 << 20

@@ -45,11 +45,6 @@ func (s *Session) newDoc(file *syntax.File) *Doc {
 // host is the file as saved. It differs from Src for a template, whose directives must not pass for blank lines.
 func (d *Doc) host() []byte { return d.original }
 
-// Templated reports whether a range of a template's code holds anything that the template fills in or leaves out.
-func (d *Doc) Templated(where hcl.Range) bool {
-	return !bytes.Equal(where.SliceBytes(d.Src), where.SliceBytes(d.host()))
-}
-
 // Blank reports whether the code holds nothing at all.
 func (d *Doc) Blank() bool {
 	return isBlank(bytes.TrimPrefix(d.host()[d.start:d.end], []byte(syntax.BOM)))

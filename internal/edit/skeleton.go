@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// Placeholder fills the place of an interpolation in the code that Session.Template opens.
-const Placeholder = 'Z'
+// placeholder fills the place of an interpolation in the code that Session.Template opens.
+const placeholder = 'Z'
 
 // HeredocLines gives the range between the markers of a heredoc, and false for any other expression.
 func HeredocLines(src []byte, expr hclsyntax.Expression) (hcl.Range, bool) {
@@ -56,7 +56,7 @@ func blankSequence(code []byte, opener hclsyntax.Token, end int) {
 		fill(code[start:end], ' ')
 		return
 	}
-	copy(code[start:end], bytes.Repeat([]byte{Placeholder}, end-start))
+	copy(code[start:end], bytes.Repeat([]byte{placeholder}, end-start))
 }
 
 func fill(text []byte, with byte) {

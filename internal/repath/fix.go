@@ -52,7 +52,14 @@ func (f *file) fixObject(object *hclsyntax.ObjectConsExpr, r role, viewers []vie
 		if !plain {
 			changes = append(changes, f.fix(item.KeyExpr, r.as(exact), viewers)...)
 		}
-		changes = append(changes, f.fix(item.ValueExpr, r.field(name), viewers)...)
+		var repair patches
+		if name == "path" && r.field(name).pin {
+			repair = f.pinInside(item.ValueExpr, viewers)
+		}
+		if repair == nil {
+			repair = f.fix(item.ValueExpr, r.field(name), viewers)
+		}
+		changes = append(changes, repair...)
 	}
 	return changes
 }

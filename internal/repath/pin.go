@@ -2,6 +2,7 @@ package repath
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/pins"
 	"github.com/tfrewire/tfrewire/internal/syntax"
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // table is a table of pins, as this move adds to it.
@@ -70,18 +72,25 @@ func (f *file) pin(expr hclsyntax.Expression, changes patches, viewers []viewer)
 	return t.wrap(expr, selector, original)
 }
 
-// pinInside pins a relative path to a local state that lies inside the unit, although its text does not change.
-func (f *file) pinInside(expr hclsyntax.Expression, r role, viewers []viewer) patches {
-	selector, keys := f.selector()
-	original := f.Text(expr.Range())
-	t := f.tableFor(original)
-	for _, v := range f.failing(expr, nil, r, viewers) {
+// pinInside pins a relative path to a local state that lies inside the unit, whether or not its text changes.
+// It gives nil for any other value.
+func (f *file) pinInside(expr hclsyntax.Expression, viewers []viewer) patches {
+	r := role{kind: onePath, base: unitDir, stay: true}
+	outside := func(v viewer) bool {
 		was := eval.Text(v.before(expr))
-		if selector == "" || !eval.KnownText(was) || isRelative(was) && was[:2] == ".." || v.unit.Backend.Type != "local" {
-			return nil
-		}
-		old := f.move.Before.Abs(f.move.Before.Join(v.subject(), was))
-		t.add(keys[v.view], v.literalText(old, role{kind: exact}), cty.StringVal(old))
+		return v.config == nil || v.unit.Backend.Type != "local" || !eval.KnownText(was) || tree.IsAbs(was) || tree.Outside(path.Clean(was))
+	}
+	if !f.isTemplate(expr) || f.frozen || f.JSON || slices.ContainsFunc(viewers, outside) {
+		return nil
+	}
+	selector, keys := f.selector()
+	original, failing := f.Text(expr.Range()), f.failing(expr, nil, r, viewers)
+	if selector == "" || len(failing) == 0 {
+		return nil
+	}
+	t := f.tableFor(original)
+	for _, v := range failing {
+		t.addFile(keys[v.view], v, eval.Text(v.before(expr)))
 	}
 	if changes := t.wrap(expr, selector, original); f.holds(expr, changes, r, viewers) {
 		return changes
@@ -98,8 +107,7 @@ func (f *file) extendPins(use pins.Use, viewers []viewer) patches {
 		switch local := v.unit.Backend.Type == "local" && f.isTemplate(use.Original); {
 		case !f.move.Moves(v.subject()):
 		case local:
-			old := f.move.Before.Abs(f.move.Before.Join(v.subject(), eval.Text(was)))
-			t.add(key, v.literalText(old, role{kind: exact}), cty.StringVal(old))
+			t.addFile(key, v, eval.Text(was))
 		case !f.move.Exact().Same(was, v.after(use.Original)):
 			t.add(key, f.oldSource(use.Original, v, 0), was)
 		}
@@ -165,6 +173,13 @@ func (t *table) add(key, source string, value cty.Value) bool {
 		t.sources[key], t.values[key] = source, value
 	}
 	return source != ""
+}
+
+// addFile pins a local state by its absolute path.
+func (t *table) addFile(key string, v viewer, name string) {
+	files := v.move.Before
+	old := files.Abs(files.Join(v.subject(), name))
+	t.add(key, v.literalText(old, role{kind: exact}), cty.StringVal(old))
 }
 
 func (t *table) wrap(expr hclsyntax.Expression, selector, original string) patches {

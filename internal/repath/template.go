@@ -116,11 +116,6 @@ func (f *file) respelled(expr hclsyntax.Expression, changes patches, r role, vie
 	if r.kind == exact {
 		return nil
 	}
-	if r.pin && len(changes) == 0 {
-		if pinned := f.pinInside(expr, r, viewers); pinned != nil {
-			return pinned
-		}
-	}
 	if f.isHeredoc(expr) || f.inTemplate(expr) {
 		return f.respelledInPlace(expr, changes, r, viewers, failing)
 	}
@@ -155,12 +150,13 @@ func (f *file) respelledInPlace(expr hclsyntax.Expression, changes patches, r ro
 		}
 	}
 	for _, span := range spans {
-		texts := slices.Compact(slices.Sorted(maps.Values(wanted[span])))
-		if span.Text = texts[0]; len(texts) > 1 || len(wanted[span]) < len(f.viewers) {
-			for v, text := range wanted[span] {
-				wanted[span][v] = `"` + text + `"`
+		own := wanted[span]
+		texts := distinct(slices.Collect(maps.Values(own)))
+		if span.Text = texts[0]; len(texts) > 1 || len(own) < len(f.viewers) {
+			for v, text := range own {
+				own[v] = `"` + text + `"`
 			}
-			span.Text = "${" + f.byUnit(wanted[span], `"`+string(f.Src[span.Start:span.End])+`"`) + "}"
+			span.Text = "${" + f.byUnit(own, `"`+string(f.Src[span.Start:span.End])+`"`) + "}"
 		}
 		changes = append(slices.Clone(changes), patch{Edit: span})
 	}

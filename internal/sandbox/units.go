@@ -26,7 +26,7 @@ func (s *Sandbox) Units() []string {
 func (s *Sandbox) unitsAmong(files []string) []string {
 	var units []string
 	for _, file := range files {
-		if path.Base(file) == "terragrunt.hcl" && !strings.HasPrefix(file, "../") && !slices.Contains(s.c.Values("not-unit"), file) {
+		if strings.TrimSuffix(path.Base(file), ".json") == "terragrunt.hcl" && !strings.HasPrefix(file, "../") && !slices.Contains(s.c.Values("not-unit"), file) {
 			units = append(units, path.Dir(file))
 		}
 	}

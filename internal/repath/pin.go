@@ -90,7 +90,8 @@ func (f *file) pinInside(expr hclsyntax.Expression, viewers []viewer) patches {
 	}
 	t := f.tableFor(original)
 	for _, v := range failing {
-		t.addFile(keys[v.view], v, eval.Text(v.before(expr)))
+		source, value := f.oldFile(expr, v)
+		t.add(keys[v.view], source, value)
 	}
 	if changes := t.wrap(expr, selector, original); f.holds(expr, changes, r, viewers) {
 		return changes
@@ -107,7 +108,8 @@ func (f *file) extendPins(use pins.Use, viewers []viewer) patches {
 		switch local := v.unit.Backend.Type == "local" && f.isTemplate(use.Original); {
 		case !f.move.Moves(v.subject()):
 		case local:
-			t.addFile(key, v, eval.Text(was))
+			source, value := f.oldFile(use.Original, v)
+			t.add(key, source, value)
 		case !f.move.Exact().Same(was, v.after(use.Original)):
 			t.add(key, f.oldSource(use.Original, v, 0), was)
 		}
@@ -175,13 +177,6 @@ func (t *table) add(key, source string, value cty.Value) bool {
 	return source != ""
 }
 
-// addFile pins a local state by its absolute path.
-func (t *table) addFile(key string, v viewer, name string) {
-	files := v.move.Before
-	old := files.Abs(files.Join(v.subject(), name))
-	t.add(key, v.literalText(old, role{kind: exact}), cty.StringVal(old))
-}
-
 func (t *table) wrap(expr hclsyntax.Expression, selector, original string) patches {
 	changes := replacing(expr.Range(), pins.Wrap(t.name, selector, original), "")
 	changes[0].tables = []*table{t}
@@ -203,31 +198,4 @@ func (v *view) pinTable(name string) (cty.Value, bool) {
 		maps.Copy(entries, v.file.tables[i].values)
 	}
 	return cty.ObjectVal(entries), true
-}
-
-// oldSource writes the value that an expression had. What comes from a file or the environment stays an
-// expression, since it may be different for the next person.
-func (f *file) oldSource(expr hclsyntax.Expression, v viewer, depth int) string {
-	was := v.before(expr)
-	if eval.Known(was) && v.positional(expr, 0) {
-		return v.literal(was, role{kind: exact})
-	}
-	if name, isLocal := syntax.NameUnder("local", expr); isLocal && depth < 20 {
-		if _, attr := v.local(name); attr != nil {
-			return f.oldSource(attr.Expr, v, depth+1)
-		}
-	}
-	var changes patches
-	for _, operand := range operands(expr) {
-		if !v.keeps(operand, operand, role{kind: exact}) {
-			changes = append(changes, f.inlined(replacing(operand.Range(), f.oldSource(operand, v, depth+1), "")[0]))
-		}
-	}
-	if len(changes) == 0 && eval.Known(was) {
-		return v.literal(was, role{kind: exact})
-	}
-	if len(changes) == 0 {
-		return ""
-	}
-	return f.source(expr.Range(), changes)
 }

@@ -26,6 +26,26 @@ func (s *selection) warnings() diag.List {
 				"Once its lookups are removed, the tests must set the new variables, and drop any override_data for the blocks.").In(tests, 0))
 		}
 	}
+	return append(found, s.chosenByEnv()...)
+}
+
+// chosenByEnv warns where another environment would have led a lookup to another producer than the one that is wired.
+func (a *Analysis) chosenByEnv() diag.List {
+	var converted []*graph.Reach
+	for _, s := range a.sites {
+		for _, r := range s.reaches {
+			if a.convertsNow(r) {
+				converted = append(converted, r.Reach)
+			}
+		}
+	}
+	var found diag.List
+	for r, names := range a.graph.ChosenByEnv(converted) {
+		found = append(found, diag.Warnf("chosen-by-environment", "An environment variable chose a producer",
+			"In %s, what %s reads depends on %s. It is wired for the value of this run. "+
+				"If the unit also runs with another, give the lookup a keep block, or make the dependency follow the variable.",
+			r.Unit.Dir, r.Address(), strings.Join(names, ", ")).At(r.Block.Range()))
+	}
 	return found
 }
 

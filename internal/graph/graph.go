@@ -22,6 +22,8 @@ type Options struct {
 	MatchByKey bool
 	// Mounted gives the directory at which a remote source can be read, or "". It may be nil.
 	Mounted func(source string) string
+
+	anyEnv bool
 }
 
 // Graph is an evaluated repository.

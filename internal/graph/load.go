@@ -44,7 +44,7 @@ func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusab
 func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusable, producers map[string]bool) *Graph {
 	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
 		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
-		unitLoader: &unit.Loader{Tree: files, Syntax: cache, Env: options.Env},
+		unitLoader: &unit.Loader{Tree: files, Syntax: cache, Env: options.Env, AnyEnv: options.anyEnv},
 		Loader:     &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
 	found := discover(files)
 	g.sortOutIncluded(g.loadUnits(found.units, earlier), producers)
@@ -95,7 +95,7 @@ func (g *Graph) UnitLoader(dir string) *unit.Loader {
 	}
 	// What is really set wins, as it would for Terragrunt.
 	maps.Copy(values.Env, g.Options.Env)
-	return &unit.Loader{Tree: g.Tree, Syntax: g.Syntax, Env: values.Env, Values: values.Unknowns}
+	return &unit.Loader{Tree: g.Tree, Syntax: g.Syntax, Env: values.Env, AnyEnv: g.Options.anyEnv, Values: values.Unknowns}
 }
 
 func (g *Graph) loadUnits(files []string, earlier reusable) []*Unit {

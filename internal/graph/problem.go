@@ -51,6 +51,9 @@ type Problem struct {
 	Detail string
 	// Config holds the lines of .tfrewire.hcl that would settle it, where a keep block is not the only way.
 	Config string
+
+	// unknowns are the origins of the values that an unknown location needs.
+	unknowns []string
 }
 
 // Problemf makes a problem whose detail, the cause and the remedy, is formatted.

@@ -113,6 +113,8 @@ func unknown(lookup *Lookup, subject string, origins []string) *Problem {
 		return Problemf(UnknownLocation, "%s on another lookup's output (%s), which only the state knows. Name the producer in the config.",
 			subject, names).Settled(producerLines(lookup, ""))
 	}
-	return Problemf(UnknownLocation, "%s on %s, which is not known offline. Give the value in the environment, with --var or in the config, or name the producer there.",
+	problem := Problemf(UnknownLocation, "%s on %s, which is not known offline. Give the value in the environment, with --var or in the config, or name the producer there.",
 		subject, names).Settled(cmp.Or(valueLines(origins), producerLines(lookup, "")))
+	problem.unknowns = origins
+	return problem
 }

@@ -183,13 +183,15 @@ func (c *Config) getEnv(call *hclsyntax.FunctionCallExpr, args []cty.Value) cty.
 	if len(args) == 1 {
 		c.need("the environment variable "+name, call)
 	}
-	if value, ok := c.unit.loader.Env[name]; ok {
-		return cty.StringVal(value)
+	c.unit.CallsGetEnv = true
+	value, set := c.unit.loader.Env[name]
+	if c.unit.loader.AnyEnv || !set && len(args) == 1 {
+		return c.unknown(fmt.Sprintf("get_env(%q)", name))
 	}
-	if len(args) > 1 {
-		return cty.StringVal(eval.Text(args[1]))
+	if !set {
+		value = eval.Text(args[1])
 	}
-	return c.unknown(fmt.Sprintf("get_env(%q)", name))
+	return cty.StringVal(value)
 }
 
 func (c *Config) runCmd(call *hclsyntax.FunctionCallExpr, args []cty.Value) cty.Value {

@@ -25,6 +25,8 @@ type Loader struct {
 	Syntax *syntax.Cache
 	// Env is the process environment that get_env and TF_VAR_ read.
 	Env map[string]string
+	// AnyEnv makes get_env unknown, to find what depends on it.
+	AnyEnv bool
 	// Values settles unknowns, by the origin that messages print.
 	Values map[string]string
 
@@ -53,7 +55,7 @@ func (l *Loader) constant(expr hclsyntax.Expression) cty.Value {
 
 // Over gives a loader with the same environment and values, for another view of the checkout.
 func (l *Loader) Over(files *tree.Tree) *Loader {
-	return &Loader{Tree: files, Syntax: l.Syntax, Env: l.Env, Values: l.Values}
+	return &Loader{Tree: files, Syntax: l.Syntax, Env: l.Env, AnyEnv: l.AnyEnv, Values: l.Values}
 }
 
 // Unit is an evaluated configuration, with its includes merged in.
@@ -66,6 +68,8 @@ type Unit struct {
 	Reads []Read
 	// Needs lists the environment variables and commands that evaluation cannot do without.
 	Needs []Need
+	// CallsGetEnv says that evaluation read the environment.
+	CallsGetEnv bool
 	// Broken is the first file that does not parse, or nil.
 	Broken   *diag.Diagnostic
 	Problems diag.List

@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/tfrewire/tfrewire/internal/eval"
+	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // The local backend's defaults: its file, and the directory of its workspaces.
@@ -15,6 +16,16 @@ const (
 
 // IsLocalState reports whether a file's name is that of a local state, or of its backup or lock.
 var IsLocalState = regexp.MustCompile(`\.tfstate(\.\d+)?(\.(backup|bak|lock\.info))?$`).MatchString
+
+// RelativeFile gives the path that a local backend sets, and whether it starts from where Terraform runs, as
+// the default does.
+func (c Config) RelativeFile() (string, bool) {
+	if c.Type != "local" {
+		return "", false
+	}
+	file := eval.Text(eval.Field(c.Settings, "path"))
+	return file, eval.KnownText(file) && !tree.IsAbs(file)
+}
 
 func init() {
 	backends["local"] = func(s settings) Location {

@@ -32,11 +32,9 @@ func (s *selection) warnings() diag.List {
 // chosenByEnv warns where another environment would have led a lookup to another producer than the one that is wired.
 func (a *Analysis) chosenByEnv() diag.List {
 	var converted []*graph.Reach
-	for _, s := range a.sites {
-		for _, r := range s.reaches {
-			if a.convertsNow(r) {
-				converted = append(converted, r.Reach)
-			}
+	for _, r := range a.reaches {
+		if a.convertsNow(r) {
+			converted = append(converted, r.Reach)
 		}
 	}
 	var found diag.List

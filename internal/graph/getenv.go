@@ -5,7 +5,8 @@ import "slices"
 // ChosenByEnv names, for each of the reaches, the environment variables whose values decide what it reads.
 // One that is on both sides of a match decides nothing.
 func (g *Graph) ChosenByEnv(reaches []*Reach) map[*Reach][]string {
-	if !slices.ContainsFunc(reaches, func(r *Reach) bool { return r.Unit.CallsGetEnv }) {
+	reaches = slices.DeleteFunc(slices.Clone(reaches), func(r *Reach) bool { return !r.Unit.CallsGetEnv })
+	if len(reaches) == 0 {
 		return nil
 	}
 	options := g.Options
@@ -13,7 +14,7 @@ func (g *Graph) ChosenByEnv(reaches []*Reach) map[*Reach][]string {
 	open := g.ReloadWith(g.Tree, options)
 	chosen := map[*Reach][]string{}
 	for _, r := range reaches {
-		if twin := open.Unit(r.Unit.Dir); twin != nil && r.Unit.CallsGetEnv {
+		if twin := open.Unit(r.Unit.Dir); twin != nil {
 			if names := twin.envNeededBy(r); len(names) > 0 {
 				chosen[r] = names
 			}
@@ -25,15 +26,13 @@ func (g *Graph) ChosenByEnv(reaches []*Reach) map[*Reach][]string {
 // envNeededBy compares blocks and not addresses, whose instance keys may come from the environment too.
 func (u *Unit) envNeededBy(r *Reach) []string {
 	var names []string
-	for _, twin := range u.Reaches {
-		for _, lookup := range twin.Lookups {
-			if lookup.Problem == nil || twin.Site() != r.Site() {
-				continue
-			}
-			for _, origin := range lookup.Problem.unknowns {
-				if match := environmentOrigin.FindStringSubmatch(origin); match != nil {
-					names = append(names, match[1])
-				}
+	for lookup := range u.Lookups() {
+		if lookup.Problem == nil || lookup.Reach.Site() != r.Site() {
+			continue
+		}
+		for _, origin := range lookup.Problem.unknowns {
+			if match := environmentOrigin.FindStringSubmatch(origin); match != nil {
+				names = append(names, match[1])
 			}
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/bridge"
 	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/module"
-	"github.com/tfrewire/tfrewire/internal/tree"
 )
 
 // blockFacts is what holds for a block in every unit that reaches it.
@@ -88,10 +87,7 @@ func (g *Graph) locate(r *Reach, each module.Each) *Lookup {
 	config := backend.Config{Type: eval.Text(attr("backend")), Settings: attr("config"), Dir: r.Unit.Dir,
 		Workspace: cmp.Or(eval.Text(attr("workspace")), eval.Text(attr("environment")))}
 	lookup := &Lookup{Reach: r, Each: each}
-	if config.Type == "local" {
-		file := eval.Text(eval.Field(config.Settings, "path"))
-		lookup.relative = eval.KnownText(file) && !tree.IsAbs(file)
-	}
+	_, lookup.relative = config.RelativeFile()
 	var supported bool
 	lookup.Location, supported = backend.Locate(g.Tree, config)
 	switch {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/diag"
-	"github.com/tfrewire/tfrewire/internal/eval"
 	"github.com/tfrewire/tfrewire/internal/graph"
 	"github.com/tfrewire/tfrewire/internal/repath"
 	"github.com/tfrewire/tfrewire/internal/tree"
@@ -14,8 +13,8 @@ import (
 // checkMovable refuses the units whose move cannot be proved, or would lose their state.
 func (p *planner) checkMovable() {
 	for _, u := range p.moved() {
-		own, state := u.Own.File.Path, eval.Text(eval.Field(u.Backend.Settings, "path"))
-		relative := u.Backend.Type == "local" && eval.KnownText(state) && !tree.IsAbs(state)
+		own := u.Own.File.Path
+		state, relative := u.Backend.RelativeFile()
 		switch cached := p.cachedState(path.Join(u.Dir, tree.TerragruntCache), 0); {
 		case u.Broken != nil:
 			p.report(u.Broken.With(diag.Error))

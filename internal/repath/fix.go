@@ -52,16 +52,19 @@ func (f *file) fixObject(object *hclsyntax.ObjectConsExpr, r role, viewers []vie
 		if !plain {
 			changes = append(changes, f.fix(item.KeyExpr, r.as(exact), viewers)...)
 		}
-		var repair patches
-		if name == "path" && r.field(name).pin {
-			repair = f.pinInside(item.ValueExpr, viewers)
-		}
-		if repair == nil {
-			repair = f.fix(item.ValueExpr, r.field(name), viewers)
-		}
-		changes = append(changes, repair...)
+		changes = append(changes, f.fixField(name, item.ValueExpr, r.field(name), viewers)...)
 	}
 	return changes
+}
+
+// fixField tries a pin first for a local state's path: its text may hold after the move, and yet name another file.
+func (f *file) fixField(name string, value hclsyntax.Expression, r role, viewers []viewer) patches {
+	if name == "path" && r.pin {
+		if changes := f.pinInside(value, viewers); changes != nil {
+			return changes
+		}
+	}
+	return f.fix(value, r, viewers)
 }
 
 func (f *file) fixConditional(choice *hclsyntax.ConditionalExpr, r role, viewers []viewer) patches {

@@ -19,7 +19,7 @@ archives:
       - LICENSE
       - README*
       - docs
-      - src: internal/picture/page/cytoscape/LICENSE
+      - src: internal/ui/picture/page/cytoscape/LICENSE
         dst: docs/cytoscape.LICENSE
       - src: cmd/tfrewire/completions/bash
         dst: completions/tfrewire.bash

@@ -12,7 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tfrewire/tfrewire/internal/fixture"
+	"github.com/tfrewire/tfrewire/internal/testkit/fixture"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
 )
 
 const secretFile, secret = "stage/app/key.secret.tfvars", "password = \"hunter2\"\n"
@@ -51,7 +52,7 @@ func eachWritingCommand(t *testing.T, test func(t *testing.T, args []string, wan
 
 func finish(t *testing.T, repo *fixture.Repo, args []string) {
 	t.Helper()
-	if ran := probe(t.Context(), registered, append(args, repo.Dir)...); ran.code != exitDone {
+	if ran := probe(t.Context(), registered, append(args, repo.Dir)...); ran.code != cli.ExitDone {
 		t.Fatalf("exit %d:\n%s", ran.code, ran.stderr)
 	}
 }
@@ -68,10 +69,10 @@ func TestAFailureAtEachWriteOfACommandChangesNothing(t *testing.T) {
 		before, n := repo.State(), 1
 		for ; ; n++ {
 			ran := probe(fixture.TripAt(n, func() error { return errors.New("injected fault") }), registered, append(args, repo.Dir)...)
-			if ran.code == exitDone {
+			if ran.code == cli.ExitDone {
 				break
 			}
-			ran.expect(t, exitFailed, "", "Error: ")
+			ran.expect(t, cli.ExitFailed, "", "Error: ")
 			if now := repo.State(); now != before {
 				t.Fatalf("fault %d left\n%s\nin place of\n%s", n, now, before)
 			}

@@ -6,10 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/tfrewire/tfrewire/internal/picture"
-	"github.com/tfrewire/tfrewire/internal/term"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
+	"github.com/tfrewire/tfrewire/internal/ui/picture"
+	"github.com/tfrewire/tfrewire/internal/ui/term"
 )
 
 const (
@@ -24,40 +23,47 @@ func graphCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "graph",
 		Usage: "draw units, lookups, dependencies and cycles",
-		Description: `Draws the units in scope, and those one edge away. An arrow points at the unit that is read. The HTML is one page that needs no network: it shows progress by environment, and for any unit or module its chain, its producers and what a change would touch. It needs no credentials, and exits 0 whatever it finds.
+		Description: `Draws the units and plain roots in scope, and those one edge away. An arrow points at the unit that is read. The HTML is one page that needs no network: it shows progress by environment, and for any unit or module its chain, its producers and what a change would touch. It needs no credentials, and exits 0 whatever it finds.
 
   tfrewire graph --format html > graph.html
   tfrewire graph --env stage | dot -Tsvg > stage.svg
   tfrewire graph --only '**/app' --format mermaid`,
-		Flags:  slices.Concat(scopeFlags(), verdictFlags(), []cli.Flag{detailsFlag()}, commonFlags(formatDOT, formatMermaid, formatJSON, formatHTML)),
+		Flags: slices.Concat(scopeFlags(), verdictFlags(), []cli.Flag{detailsFlag()},
+			commonFlags(formatDOT, formatMermaid, formatJSON, formatHTML)),
 		Action: drawGraph,
 	}
 }
 
 func drawGraph(c *cli.Context) error {
 	if c.String(flagFormat) == formatHTML && term.IsTerminal(c.App.Writer) {
-		return invocationOf(c).route.misuse("A page is not for a terminal", "Send it to a file, with > graph.html, and open that in a browser.")
+		return cli.Misuse(c, "A page is not for a terminal",
+			"Send it to a file, with > graph.html, and open that in a browser.")
 	}
-	repo, err := loadRepository(c)
+	w, err := open(c)
 	if err != nil {
 		return err
 	}
-	options, err := repo.convertOptions(c)
+	found, scope, err := w.ScanAllRoots(scanOptions(c))
 	if err != nil {
 		return err
 	}
-	printBriefly(c, repo.messages(), 1)
-	drawn, text := picture.New(repo.Graph, options), ""
+	printBriefly(c, found.Diagnostics, 1)
+	drawn := picture.New(w.Graph(), scope, found)
+	var text string
 	switch c.String(flagFormat) {
 	case formatJSON:
 		return writeJSON(c.App.Writer, drawn)
 	case formatHTML:
-		if text, err = drawn.HTML(filepath.Base(repo.Checkout.Root)); err != nil {
+		if text, err = drawn.HTML(filepath.Base(w.Checkout().Root)); err != nil {
 			return err
 		}
 	case formatMermaid:
-		if text = drawn.Mermaid(); len(drawn.Edges) > picture.MermaidMaxEdges {
-			fmt.Fprintf(c.App.ErrWriter, "Mermaid draws up to %d edges by default, and this has %d. Narrow it with --env, or use --format html.\n", picture.MermaidMaxEdges, len(drawn.Edges))
+		text = drawn.Mermaid()
+		if len(drawn.Edges) > picture.MermaidMaxEdges {
+			fmt.Fprintf(c.App.ErrWriter,
+				"Mermaid draws up to %d edges by default, and this has %d. "+
+					"Narrow it with --env, or use --format html.\n",
+				picture.MermaidMaxEdges, len(drawn.Edges))
 		}
 	default:
 		text = drawn.DOT()

@@ -1,49 +1,76 @@
 // Command tfrewire moves a Terraform and Terragrunt repository off terraform_remote_state, and into
 // a per-region layout.
 //
-// This package holds flags, wiring and exit codes, one file per command. See register.
+// Each command has one file, which turns its flags into options, calls package workspace, and hands the result to
+// package report. The files flags_*.go have the flags that commands share.
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
 )
 
-const (
-	exitDone        = 0
-	exitFailed      = 1
-	exitNeedsPerson = 2
-)
+//go:generate go test -run TestCommandReference -update-reference
 
-// errNeedsPerson ends a command that ran, and has already said what a person must look at.
-var errNeedsPerson = errors.New("something needs a person")
+const programName = "tfrewire"
+
+const overview = `Most commands take an optional DIR that narrows their scope. The whole git repository is always read,
+since a module's callers can be anywhere. Flags work before and after DIR. Results go to stdout, and
+messages to stderr.
+
+  tfrewire scan
+  tfrewire convert --env stage --dry-run
+  tfrewire convert --env stage
+
+The exit code is 0 when done, 1 on an error or a refusal (nothing was changed), and 2 when something
+needs a person.`
+
+// version is set by the linker in a release.
+var version string
+
+func programVersion() string {
+	built := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		built = info.Main.Version
+	}
+	return cmp.Or(version, built, "(devel)")
+}
+
+var registered []func() *cli.Command
+
+// register adds a command to the program. A command's file calls it as
+//
+//	var _ = register(scanCommand)
+func register(build func() *cli.Command) struct{} { //nolint:unparam // The result lets a declaration make the call.
+	registered = append(registered, build)
+	return struct{}{}
+}
+
+func program(commands []func() *cli.Command) cli.Program {
+	return cli.Program{
+		Name:     programName,
+		Tagline:  "move a Terraform and Terragrunt repository off terraform_remote_state",
+		Overview: overview,
+		Version:  programVersion(),
+		// The order of a migration.
+		Order: []string{
+			"scan", "adopt", "convert", "relocate", "mv", "region", "state", "types", "verify", "rollout", "check",
+			"graph",
+		},
+		Commands: commands,
+	}
+}
 
 func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets the command clean up; a second one ends it at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
-
-// run executes one command line, without the program's name, and gives its exit code.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	return registered.run(ctx, args, stdout, stderr)
-}
-
-func exitCode(ctx context.Context, err error, stderr io.Writer) int {
-	switch {
-	case err == nil:
-		return exitDone
-	case errors.Is(err, errNeedsPerson):
-		return exitNeedsPerson
-	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
-		err = interrupted(err)
-	}
-	printDiagnostics(stderr, diagnosticsOf(err))
-	return exitFailed
+	os.Exit(program(registered).Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }

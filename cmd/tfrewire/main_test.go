@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/tfrewire/tfrewire/internal/fixture"
+	"github.com/tfrewire/tfrewire/internal/testkit/fixture"
 )
 
 func TestMain(m *testing.M) {

@@ -2,19 +2,21 @@ package main
 
 import (
 	"io"
-	"path/filepath"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/tfrewire/tfrewire/internal/parallel"
-	"github.com/tfrewire/tfrewire/internal/relocate"
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
+	"github.com/tfrewire/tfrewire/internal/rewrite/relocate"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
+	"github.com/tfrewire/tfrewire/internal/ui/report"
 )
 
 const (
-	flagRegion    = "region"
-	flagGlobal    = "global"
-	flagGlobalDir = "global-dir"
+	flagAccept        = "accept"
+	flagRegion        = "region"
+	flagGlobal        = "global"
+	flagGlobalDir     = "global-dir"
+	flagWireRegion    = "wire-region"
+	flagFixReferences = "fix-references"
 )
 
 var _ = register(relocateCommand)
@@ -31,11 +33,46 @@ the branch plans clean at once. It needs no credentials. Afterwards, run state m
   tfrewire relocate --env stage --dry-run`,
 		Flags: slices.Concat([]cli.Flag{
 			oneEnvironmentFlag(),
-			&cli.StringFlag{Name: flagRegion, Usage: "move the units into the region `R`", DefaultText: "each unit's own"},
-			&cli.StringSliceFlag{Name: flagGlobal, Usage: "move the units that match `GLOB`, from the environment, into the global directory"},
-			&cli.StringFlag{Name: flagGlobalDir, Value: relocate.DefaultGlobalDir, Usage: "call the global directory `NAME`"},
+			&cli.StringFlag{
+				Name:        flagRegion,
+				Usage:       "move the units into the region `R`",
+				DefaultText: "each unit's own",
+			},
+			&cli.StringSliceFlag{
+				Name:  flagGlobal,
+				Usage: "move the units that match `GLOB`, from the environment, into the global directory",
+			},
+			&cli.StringFlag{
+				Name:  flagGlobalDir,
+				Value: relocate.DefaultGlobalDir,
+				Usage: "call the global directory `NAME`",
+			},
+			acceptFlag(),
+			wireRegionFlag(),
+			fixReferencesFlag(),
 		}, writeFlags(), commonFlags()),
-		Action: runRelocate,
+		Action: holdingCheckout(runRelocate),
+	}
+}
+
+func wireRegionFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Name:  flagWireRegion,
+		Usage: "also make the providers and the inputs take their region from region.hcl",
+	}
+}
+
+func fixReferencesFlag() cli.Flag {
+	return &cli.BoolFlag{
+		Name:  flagFixReferences,
+		Usage: "also rewrite the old paths in CODEOWNERS, and in the CI files of GitHub and GitLab",
+	}
+}
+
+func acceptFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name:  flagAccept,
+		Usage: "let the value `NAME` follow the move, as the summary spells it: inputs.unit",
 	}
 }
 
@@ -48,7 +85,8 @@ func oneEnvironment(c *cli.Context) (string, error) {
 	if names := c.StringSlice(flagEnv); len(names) == 1 && names[0] != "" {
 		return names[0], nil
 	}
-	return "", invocationOf(c).route.misuse("One environment is needed", "Give --env once, with the path or the name of a directory of units.")
+	return "", cli.Misuse(c, "One environment is needed",
+		"Give --env once, with the path or the name of a directory of units.")
 }
 
 func runRelocate(c *cli.Context) error {
@@ -56,41 +94,35 @@ func runRelocate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	repo, err := loadRepository(c)
+	w, err := open(c)
 	if err != nil {
 		return err
 	}
-	options := relocateOptions(c, repo, environment)
-	result, err := parallel.Await(c.Context, func() (relocate.Result, error) { return relocate.Plan(repo.Graph, options) })
+	relocation, err := w.Relocate(c.Context, workspace.RelocateOptions{
+		Environment:   environment,
+		Region:        c.String(flagRegion),
+		Global:        c.StringSlice(flagGlobal),
+		Accept:        c.StringSlice(flagAccept),
+		FixReferences: c.Bool(flagFixReferences),
+		WireRegion:    c.Bool(flagWireRegion),
+		GlobalDir:     given(c, flagGlobalDir, c.String),
+	})
 	if err != nil {
 		return err
 	}
-	asJSON := c.String(flagFormat) == formatJSON
-	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: result.Plan, Branch: defaultBranch("relocate", result.Environment), JSON: asJSON})
+	done, err := deliverChange(c, relocation.Change, writeOptions(c, w))
 	if err != nil {
 		return err
 	}
-	if asJSON {
-		return writeJSON(c.App.Writer, struct {
+	if wantsJSON(c) {
+		err = writeJSON(c.App.Writer, struct {
 			Version int `json:"version"`
-			relocate.Result
-			delivered
-		}{1, result, done})
+			workspace.Relocation
+			workspace.Delivered
+		}{jsonVersion, relocation, done})
+	} else {
+		report.Diagnostics(c.App.ErrWriter, relocation.Diagnostics)
+		_, err = io.WriteString(resultWriter(c), report.Relocation(relocation.Result))
 	}
-	out := c.App.Writer
-	if done.DryRun {
-		out = c.App.ErrWriter
-	}
-	printDiagnostics(c.App.ErrWriter, result.Diagnostics)
-	_, err = io.WriteString(out, result.Text())
-	return err
-}
-
-func relocateOptions(c *cli.Context, repo *repository, environment string) relocate.Options {
-	options := relocate.Options{Environment: environment, Region: c.String(flagRegion), Global: c.StringSlice(flagGlobal),
-		GlobalDir: c.String(flagGlobalDir), Within: repo.Checkout.Dir}
-	if abs, err := filepath.Abs(c.String(flagConfig)); err == nil && c.IsSet(flagConfig) {
-		options.ConfigFile = repo.Checkout.Tree.Join(".", abs)
-	}
-	return options
+	return cli.Finish(err, relocation.Wiring != nil && len(relocation.Wiring.Unwired) > 0)
 }

@@ -1,22 +1,19 @@
 package main
 
 import (
-	"cmp"
-	"errors"
 	"io"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/tfrewire/tfrewire/internal/config"
-	"github.com/tfrewire/tfrewire/internal/git"
-	"github.com/tfrewire/tfrewire/internal/relocate"
-	"github.com/tfrewire/tfrewire/internal/report"
-	"github.com/tfrewire/tfrewire/internal/rollout"
-	"github.com/tfrewire/tfrewire/internal/term"
+	"github.com/tfrewire/tfrewire/internal/app/rollout"
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
+	"github.com/tfrewire/tfrewire/internal/rewrite/relocate"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
+	"github.com/tfrewire/tfrewire/internal/ui/report"
+	"github.com/tfrewire/tfrewire/internal/ui/term"
 )
 
 const (
+	flagAdopt      = "adopt"
 	flagThrough    = "through"
 	flagNoVerify   = "no-verify"
 	flagVerifyOwn  = "verify-own-units"
@@ -29,41 +26,53 @@ func rolloutCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "rollout",
 		Usage: "convert, relocate and verify the environments, in the config's order",
-		Description: `Takes the environments that .tfrewire.hcl lists, in that order, up to --through or else to the last. Each is converted, relocated and verified with real plans, and gets a branch on top of the one before. With --branch, all go on that one. It stops after the first environment that does not plan as before. A rerun skips what is done, once the unmerged commits below it pass. --dry-run and --no-verify need no credentials.
+		Description: `Takes the environments that .tfrewire.hcl lists, in that order, up to --through or else to the last. Each is adopted if it is still plain, converted, relocated and verified with real plans, and gets a branch on top of the one before. With --branch, all go on that one. It stops after the first environment that does not plan as before. A rerun skips what is done, once the unmerged commits below it pass. --dry-run and --no-verify need no credentials.
 
-Exits 2 when it stopped, or when a lookup was kept and the config does not list it.
+Exits 2 when it stopped, when a plain root was left, or when a lookup was kept and the config does not list it.
 
   tfrewire rollout --through stage --dry-run
   tfrewire rollout --through stage
   tfrewire rollout --no-verify --format json`,
-		Flags:  append([]cli.Flag{&cli.StringFlag{Name: flagThrough, Usage: "stop after the environment `E`", DefaultText: "the last"}}, rolloutFlags()...),
-		Action: func(c *cli.Context) error { return runRollout(c, false) },
+		Flags: append([]cli.Flag{&cli.StringFlag{
+			Name:        flagThrough,
+			Usage:       "stop after the environment `E`",
+			DefaultText: "the last",
+		}}, rolloutFlags()...),
+		Action: holdingCheckout(func(c *cli.Context) error { return runRollout(c, false) }),
 		Subcommands: []*cli.Command{{
 			Name:  "status",
 			Usage: "show how far each environment has come",
-			Description: `Reads each environment's stage from the repository: pending while it has lookups to convert, converted while it has units to move, relocated while state keys are pinned, and then done, or blocked by kept lookups. It changes nothing, needs no credentials, and exits 0 whatever it finds.
+			Description: `Reads each environment's stage from the repository: plain while it has roots to adopt, pending while it has lookups to convert, converted while it has units to move, relocated while state keys are pinned, and then done, or blocked by kept lookups. It changes nothing, needs no credentials, and exits 0 whatever it finds.
 
   tfrewire rollout status
   tfrewire rollout status --format json | jq -r .next`,
-			Flags:  slices.Concat(layoutFlags(), verdictFlags(), commonFlags()),
+			Flags:  slices.Concat(layoutFlags(), verdictFlags(), []cli.Flag{keepBridgesFlag()}, commonFlags()),
 			Action: runRolloutStatus,
 		}, {
 			Name:  "next",
 			Usage: "convert, relocate and verify the first environment that has work left",
-			Description: `Does what rollout --through does, for the first environment with lookups to convert or units to move. So each run takes one more, on a branch on top of the current one.
+			Description: `Does what rollout --through does, for the first environment with roots to adopt, lookups to convert or units to move. So each run takes one more, on a branch on top of the current one.
 
   tfrewire rollout next --dry-run
   tfrewire rollout next`,
 			Flags:  rolloutFlags(),
-			Action: func(c *cli.Context) error { return runRollout(c, true) },
+			Action: holdingCheckout(func(c *cli.Context) error { return runRollout(c, true) }),
 		}},
 	}
 }
 
 func layoutFlags() []cli.Flag {
 	return []cli.Flag{
+		&cli.BoolFlag{
+			Name:  flagAdopt,
+			Usage: "adopt plain roots also in an environment that has other units; =false adopts none",
+		},
 		&cli.BoolFlag{Name: flagNoRelocate, Usage: "leave the units where they are"},
-		&cli.StringFlag{Name: flagGlobalDir, Value: relocate.DefaultGlobalDir, Usage: "call the global directory `NAME`"},
+		&cli.StringFlag{
+			Name:  flagGlobalDir,
+			Value: relocate.DefaultGlobalDir,
+			Usage: "call the global directory `NAME`",
+		},
 	}
 }
 
@@ -71,145 +80,107 @@ func layoutFlags() []cli.Flag {
 func proofFlags() []cli.Flag {
 	return append([]cli.Flag{
 		&cli.BoolFlag{Name: flagNoVerify, Usage: "run no real plans"},
-		&cli.BoolFlag{Name: flagVerifyOwn, Usage: "plan only the environment's own units, not the others that share its modules"},
+		&cli.BoolFlag{
+			Name:  flagVerifyOwn,
+			Usage: "plan only the environment's own units, not the others that share its modules",
+		},
 	}, verifyFlags()...)
 }
 
 func rolloutFlags() []cli.Flag {
-	return slices.Concat(proofFlags(), layoutFlags(), verdictFlags(), conversionFlags(), []cli.Flag{detailsFlag()}, writeFlags(), commonFlags())
-}
-
-func loadRollout(c *cli.Context) (*repository, rollout.Options, error) {
-	repo, err := loadRepository(c)
-	if err != nil {
-		return nil, rollout.Options{}, err
-	}
-	options := rollout.Options{Through: c.String(flagThrough), NoRelocate: c.Bool(flagNoRelocate), Relocate: relocateOptions(c, repo, ""), Pinned: repo.Pinned,
-		Release: releaseOptions(c, repo.Checkout), Command: func(environment string) string { return throughCommand(c, repo.Checkout, environment) }}
-	options.Relocate.ConfigFile = cmp.Or(options.Relocate.ConfigFile, config.FileName)
-	options.Convert, err = repo.convertOptions(c)
-	return repo, options, err
-}
-
-// throughCommand regenerates an environment's commits, which `rollout next` would not once they exist.
-func throughCommand(c *cli.Context, checkout *git.Checkout, environment string) string {
-	call, proof := *invocationOf(c), &cli.Command{Flags: proofFlags()}
-	others := slices.DeleteFunc(slices.Clone(call.flags), func(arg flagArg) bool { return arg.name == flagThrough || findFlag(proof, arg.name) != nil })
-	call.route, call.flags = call.route[:2], append([]flagArg{{flagThrough, environment, true}}, others...)
-	return call.spell(checkout)
+	return slices.Concat(proofFlags(), layoutFlags(), verdictFlags(), conversionFlags(),
+		[]cli.Flag{wireRegionFlag(), fixReferencesFlag(), detailsFlag()}, writeFlags(), commonFlags())
 }
 
 func runRolloutStatus(c *cli.Context) error {
-	repo, options, err := loadRollout(c)
+	w, err := open(c)
 	if err != nil {
 		return err
 	}
-	status, err := rollout.Survey(repo.Graph, options)
+	status, err := rollout.Survey(w, rolloutOptions(c))
 	if err != nil {
 		return err
 	}
-	if c.String(flagFormat) == formatJSON {
+	if wantsJSON(c) {
 		return writeJSON(c.App.Writer, status)
 	}
-	_, err = io.WriteString(c.App.Writer, status.Text(again(c)))
+	_, err = io.WriteString(c.App.Writer, report.RolloutStatus(status, again(c)))
 	return err
 }
 
-// rolledOut is the JSON of `rollout` and `rollout next`.
-type rolledOut struct {
-	Version int `json:"version"`
-	// Stopped says that real plans spoke against going on.
-	Stopped bool `json:"stopped"`
-	*rollout.Rollout
-	delivered
+func rolloutOptions(c *cli.Context) rollout.Options {
+	return rollout.Options{
+		Through:        c.String(flagThrough),
+		Convert:        convertOptions(c),
+		Adopt:          given(c, flagAdopt, c.Bool),
+		NoRelocate:     c.Bool(flagNoRelocate),
+		GlobalDir:      given(c, flagGlobalDir, c.String),
+		WireRegion:     c.Bool(flagWireRegion),
+		FixReferences:  c.Bool(flagFixReferences),
+		NoVerify:       c.Bool(flagNoVerify),
+		VerifyOwnUnits: c.Bool(flagVerifyOwn),
+	}
 }
 
 func runRollout(c *cli.Context, next bool) (err error) {
-	switch route := invocationOf(c).route; {
+	switch {
 	case c.IsSet(flagThrough) && c.String(flagThrough) == "":
-		return route.misuse("Missing value", "--through needs an environment.")
+		return cli.Misuse(c, "Missing value", "--through needs an environment.")
 	case c.Bool(flagNoVerify) && c.Bool(flagVerifyOwn):
-		return route.misuse("Conflicting flags", "--no-verify runs no plans, so it cannot go with --verify-own-units.")
+		return cli.Misuse(c, "Conflicting flags", "--no-verify runs no plans, so it cannot go with --verify-own-units.")
+	case c.Bool(flagNoRelocate) && c.Bool(flagWireRegion):
+		return cli.Misuse(c, "Conflicting flags", "--wire-region is a step of relocate, so it cannot go with --no-relocate.")
+	case c.Bool(flagNoRelocate) && c.Bool(flagFixReferences):
+		return cli.Misuse(c, "Conflicting flags",
+			"--fix-references follows a move, so it cannot go with --no-relocate.")
 	}
-	repo, options, err := loadRollout(c)
-	if err != nil {
-		return err
-	}
-	proof := rollout.Proof{OwnUnits: c.Bool(flagVerifyOwn), Branch: c.String(flagBranch)}
-	if proof.Options, err = repo.verifyOptions(c); err == nil && !c.Bool(flagNoCommit) {
-		err = repo.Checkout.RequireClean()
-	}
-	if err != nil {
-		return err
-	}
+	options := rolloutOptions(c)
 	options.Next = next
-	run, err := rollout.Plan(c.Context, repo.Graph, repo.Checkout.Tree, options)
+	if options.Verify, err = verifyOptions(c); err != nil {
+		return err
+	}
+	w, err := open(c)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if failed := run.Close(); failed != nil {
-			err = errors.Join(err, failed)
-		}
-	}()
-	if !c.Bool(flagDryRun) && !c.Bool(flagNoVerify) {
-		if err := verifyRollout(c, run, proof); err != nil {
-			return err
-		}
-	}
-	return deliverRollout(c, repo, run)
-}
-
-func stackOf(c *cli.Context, checkout *git.Checkout, run *rollout.Rollout) (rollout.Stack, delivery) {
-	form := rollout.Stacked
-	if c.Bool(flagNoCommit) {
-		form = rollout.InPlace
-	} else if c.IsSet(flagBranch) {
-		form = rollout.OneBranch
-	}
-	stack := run.Stack(form)
-	return stack, delivery{Checkout: checkout, Plan: stack.Plan, Branch: stack.Branch, Command: stack.Command, Below: stack.Below,
-		Releases: stack.Releases, JSON: c.String(flagFormat) == formatJSON}
-}
-
-// verifyRollout first rehearses the delivery: whatever would refuse it must do so before an hour of plans.
-func verifyRollout(c *cli.Context, run *rollout.Rollout, proof rollout.Proof) error {
-	_, whole := stackOf(c, proof.Checkout, run)
-	options := whole.options(c)
-	options.DryRun = true
-	rehearsed, err := proof.Checkout.DeliverWith(c.Context, whole.Plan, options, whole.Releases)
+	options.Command = func(environment string) string { return portable(throughCommand(c, environment), w) }
+	run, err := rollout.Run(c.Context, w, options, writeOptions(c, w))
 	if err != nil {
 		return err
 	}
-	proof.Copies = rehearsed.Copies
-	return run.Verify(c.Context, proof)
+	return cli.Finish(printRollout(c, w, run), run.NeedsPerson())
 }
 
-func deliverRollout(c *cli.Context, repo *repository, run *rollout.Rollout) (err error) {
-	stack, d := stackOf(c, repo.Checkout, run)
-	if messages, kept := run.Messages(); !d.JSON {
-		printBriefly(c, append(repo.messages(), messages...).Sorted(), 3)
+// throughCommand makes an environment's commits again, which `rollout next` would not once they exist.
+func throughCommand(c *cli.Context, environment string) *cli.Invocation {
+	call := cli.InvocationOf(c).Without(flagThrough, flagNoVerify, flagVerifyOwn, flagNoCache, flagParallelism,
+		flagTimeout)
+	return call.TopCommand().With(flagThrough, environment)
+}
+
+func printRollout(c *cli.Context, w *workspace.Workspace, run *rollout.Rollout) error {
+	if !wantsJSON(c) {
+		messages, kept := run.Messages()
+		printBriefly(c, append(w.Messages(), messages...).Sorted(), 3)
+		printBriefly(c, report.LeftRoots(run.LeftRoots()), 5)
+		report.AdoptBlocks(c.App.ErrWriter, run.LeftRoots())
 		printBriefly(c, report.Kept(kept), 5)
 	}
-	done := delivered{Result: git.Result{Commits: []git.Commit{}, Files: []git.FileChange{}}}
 	// "Nothing to change" is untrue of a run that was stopped before its first change.
-	if run.Passed() || !stack.Plan.Empty() {
-		if done, err = deliver(c, d); err != nil {
+	if run.Passed() || len(run.Files) > 0 {
+		if err := printDelivered(c, run.Delivered); err != nil {
 			return err
 		}
 	}
-	stack.Delivered(done.Result, git.Base{Ref: cmp.Or(repo.Checkout.Branch(), repo.Checkout.Head()), Commit: repo.Checkout.Head()})
-	out := c.App.Writer
-	if done.DryRun {
-		out = c.App.ErrWriter
+	if wantsJSON(c) {
+		return writeJSON(c.App.Writer, struct {
+			Version int `json:"version"`
+			// Stopped says that real plans spoke against going on.
+			Stopped bool `json:"stopped"`
+			*rollout.Rollout
+		}{jsonVersion, !run.Passed(), run})
 	}
-	if d.JSON {
-		err = writeJSON(c.App.Writer, rolledOut{1, !run.Passed(), run, done})
-	} else {
-		_, err = io.WriteString(out, run.Text(term.Colours(out), done.DryRun, again(c)))
-	}
-	if err == nil && run.NeedsPerson() {
-		return errNeedsPerson
-	}
+	out := resultWriter(c)
+	_, err := io.WriteString(out, report.Rollout(run, term.Colours(out), run.DryRun, again(c)))
 	return err
 }

@@ -1,13 +1,12 @@
 package main
 
 import (
+	"os"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/tfrewire/tfrewire/internal/convert"
-	"github.com/tfrewire/tfrewire/internal/diag"
-	"github.com/tfrewire/tfrewire/internal/report"
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
+	"github.com/tfrewire/tfrewire/internal/ui/report"
 )
 
 var _ = register(scanCommand)
@@ -16,7 +15,7 @@ func scanCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "scan",
 		Usage: "list every lookup with its producer, or why it is kept",
-		Description: `Evaluates every unit offline, and matches each terraform_remote_state lookup to the unit that owns its state. It marks the lookups whose producer the unit does not declare, which Terragrunt may run in the wrong order. It changes nothing, needs no credentials, and exits 0 whatever it finds.
+		Description: `Evaluates every unit offline, and matches each terraform_remote_state lookup to the unit that owns its state. It marks the lookups whose producer the unit does not declare, which Terragrunt may run in the wrong order. For plain roots, it says what adopt and then convert would do. It changes nothing, needs no credentials, and exits 0 whatever it finds.
 
   tfrewire scan
   tfrewire scan --env stage --details
@@ -26,28 +25,36 @@ func scanCommand() *cli.Command {
 	}
 }
 
-// scanned is the JSON of `scan`.
-type scanned struct {
-	Version     int            `json:"version"`
-	Lookups     []convert.Row  `json:"lookups"`
-	Diagnostics diag.List      `json:"diagnostics"`
-	Summary     report.Summary `json:"summary"`
+func scan(c *cli.Context) error {
+	w, err := open(c)
+	if err != nil {
+		return err
+	}
+	found, err := w.Scan(c.Context, scanOptions(c))
+	if err != nil {
+		return err
+	}
+	if wantsJSON(c) {
+		return writeJSON(c.App.Writer, struct {
+			Version int `json:"version"`
+			workspace.Scan
+		}{jsonVersion, found})
+	}
+	printBriefly(c, found.Diagnostics, 1)
+	text := report.Scan{Forecast: found.Adoption, Details: c.Bool(flagDetails), Again: again(c)}
+	text.Rows, text.Summary = found.WithoutRoots()
+	text.Adopt = adoptEverything(c, w)
+	return text.Write(c.App.Writer)
 }
 
-func scan(c *cli.Context) error {
-	repo, err := loadRepository(c)
-	if err != nil {
-		return err
+// adoptEverything spells the adoption that a forecast is of. It is never narrowed, since a producer may lie anywhere.
+func adoptEverything(c *cli.Context, w *workspace.Workspace) string {
+	call := cli.InvocationOf(c).Without(flagDetails, flagFormat, flagOnly)
+	if w.Dir() == "." {
+		return call.Again("adopt")
 	}
-	options, err := repo.convertOptions(c)
-	if err != nil {
-		return err
+	if cwd, err := os.Getwd(); err == nil && cwd == w.Checkout().Root {
+		return call.WithArguments().Again("adopt")
 	}
-	rows := convert.Analyse(repo.Graph, options).Rows()
-	summary := report.Summarise(repo.Graph, options.Scope, rows)
-	if c.String(flagFormat) == formatJSON {
-		return writeJSON(c.App.Writer, scanned{1, rows, repo.messages(), summary})
-	}
-	printBriefly(c, repo.messages(), 1)
-	return report.Scan{Summary: summary, Rows: rows, Details: c.Bool(flagDetails), Again: again(c)}.Write(c.App.Writer)
+	return call.WithArguments(w.Checkout().Root).Again("adopt")
 }

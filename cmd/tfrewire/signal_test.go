@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/urfave/cli/v2"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
 )
 
 func TestSignalsCancelTheCommand(t *testing.T) {
@@ -23,7 +23,7 @@ func TestSignalsCancelTheCommand(t *testing.T) {
 				return c.Err()
 			}}
 		})
-		os.Args = []string{program, "wait"}
+		os.Args = []string{programName, "wait"}
 		main()
 	}
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {

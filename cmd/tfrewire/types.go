@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/tfrewire/tfrewire/internal/diag"
-	"github.com/tfrewire/tfrewire/internal/pull"
-	"github.com/tfrewire/tfrewire/internal/term"
-	"github.com/tfrewire/tfrewire/internal/typefile"
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
+	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/base/words"
+	"github.com/tfrewire/tfrewire/internal/model/types/typefile"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
+	"github.com/tfrewire/tfrewire/internal/ui/report"
 )
 
 var _ = register(typesCommand)
@@ -29,7 +28,7 @@ Exits 2 when a producer could not be read; the others are recorded.
   tfrewire types pull
   tfrewire types pull --env stage --parallelism 8`,
 			Flags:  slices.Concat(scopeFlags(), toolFlags(), writeFlags(), commonFlags()),
-			Action: pullTypes,
+			Action: holdingCheckout(pullTypes),
 		}},
 	}
 }
@@ -41,47 +40,34 @@ type pulledTypes struct {
 	Failed      []string  `json:"failed"`
 	Dropped     []string  `json:"dropped"`
 	Diagnostics diag.List `json:"diagnostics"`
-	delivered
+	workspace.Delivered
 }
 
 func pullTypes(c *cli.Context) error {
-	repo, result, err := readTypes(c)
+	tools, err := toolOptions(c)
 	if err != nil {
 		return err
 	}
-	changes, err := result.Plan(repo.Checkout.Tree)
+	w, err := open(c)
 	if err != nil {
 		return err
 	}
-	printDiagnostics(c.App.ErrWriter, result.Diagnostics)
-	_, _ = fmt.Fprintf(c.App.ErrWriter, "Read the output types of %d of %s.\n", len(result.Pulled), term.Count(len(result.Pulled)+len(result.Failed), "producer"))
-	asJSON := c.String(flagFormat) == formatJSON
-	done, err := deliver(c, delivery{Checkout: repo.Checkout, Plan: changes, Branch: defaultBranch("types"), JSON: asJSON})
-	if err == nil && asJSON {
-		err = writeJSON(c.App.Writer, pulledTypes{1, result.Pulled, result.Failed, result.Dropped, result.Diagnostics.Sorted(), done})
+	write := writeOptions(c, w)
+	result, err := w.PullTypes(c.Context, workspace.PullOptions{Selection: selection(c), ToolOptions: tools}, write)
+	if err != nil {
+		return err
 	}
-	if err == nil && len(result.Failed) > 0 {
-		return errNeedsPerson
-	}
-	return err
-}
+	report.Diagnostics(c.App.ErrWriter, result.Diagnostics)
+	producers := words.Count(len(result.Pulled)+len(result.Failed), "producer")
+	fmt.Fprintf(c.App.ErrWriter, "Read the output types of %d of %s.\n", len(result.Pulled), producers)
 
-func readTypes(c *cli.Context) (*repository, *pull.Result, error) {
-	repo, err := loadRepository(c)
+	done, err := deliverChange(c, result.Change, write)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	options := pull.Options{Timeout: c.Duration(flagTimeout), Progress: c.App.ErrWriter}
-	if options.Scope, err = repo.scope(c); err != nil {
-		return nil, nil, err
+	if wantsJSON(c) {
+		err = writeJSON(c.App.Writer,
+			pulledTypes{jsonVersion, result.Pulled, result.Failed, result.Dropped, result.Diagnostics.Sorted(), done})
 	}
-	if options.Options, err = repo.scratchOptions(c); err != nil {
-		return nil, nil, err
-	}
-	// A refusal should come before the long part, not after it.
-	if err := cmp.Or(repo.Checkout.RequireClean(), pull.RequireTracked(repo.Checkout.Tree)); err != nil && !c.Bool(flagNoCommit) {
-		return nil, nil, err
-	}
-	result, err := pull.Run(c.Context, options)
-	return repo, result, err
+	return cli.Finish(err, len(result.Failed) > 0)
 }

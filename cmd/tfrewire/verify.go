@@ -4,10 +4,11 @@ import (
 	"io"
 	"slices"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/tfrewire/tfrewire/internal/term"
-	"github.com/tfrewire/tfrewire/internal/verify"
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
+	"github.com/tfrewire/tfrewire/internal/live/verify"
+	"github.com/tfrewire/tfrewire/internal/ui/cli"
+	"github.com/tfrewire/tfrewire/internal/ui/report"
+	"github.com/tfrewire/tfrewire/internal/ui/term"
 )
 
 const (
@@ -32,7 +33,11 @@ Exits 2 when a unit plans differently, cannot be planned, or exists on one side 
   tfrewire verify --base origin/main --env stage
   tfrewire verify --shard 2/4 --format markdown`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: flagBase, Usage: "compare with the commit `REF`", DefaultText: "the merge base with the default branch"},
+			&cli.StringFlag{
+				Name:        flagBase,
+				Usage:       "compare with the commit `REF`",
+				DefaultText: "the merge base with the default branch",
+			},
 			&cli.StringFlag{Name: flagShard, Usage: "plan only part `I/N` of the units, for a CI matrix"},
 		}, scopeFlags(), verifyFlags(), commonFlags(formatText, formatJSON, formatMarkdown)),
 		Action: runVerify,
@@ -41,53 +46,54 @@ Exits 2 when a unit plans differently, cannot be planned, or exists on one side 
 
 // verifyFlags are the flags of every command that verifies.
 func verifyFlags() []cli.Flag {
-	return append(toolFlags(), &cli.BoolFlag{Name: flagNoCache, Usage: "plan again the units that passed in an earlier run"})
+	return append(toolFlags(), &cli.BoolFlag{
+		Name:  flagNoCache,
+		Usage: "plan again the units that passed in an earlier run",
+	})
 }
 
-// verifyOptions reads verifyFlags. The base and the scope are left to the caller.
-func (r *repository) verifyOptions(c *cli.Context) (verify.Options, error) {
-	options, err := r.scratchOptions(c)
-	return verify.Options{Options: options, Timeout: c.Duration(flagTimeout), NoCache: c.Bool(flagNoCache), Progress: c.App.ErrWriter}, err
+// verifyOptions reads verifyFlags.
+func verifyOptions(c *cli.Context) (workspace.VerifyOptions, error) {
+	tools, err := toolOptions(c)
+	return workspace.VerifyOptions{ToolOptions: tools, NoCache: c.Bool(flagNoCache)}, err
 }
 
 func runVerify(c *cli.Context) error {
 	shard, ok := verify.ParseShard(c.String(flagShard))
-	switch route := invocationOf(c).route; {
+	switch {
 	case !ok:
-		return route.misuse("Invalid flag value", "--shard takes I/N with I from 1 to N, such as 2/4, not %q.", c.String(flagShard))
+		return cli.Misuse(c, "Invalid flag value",
+			"--shard takes I/N with I from 1 to N, such as 2/4, not %q.", c.String(flagShard))
 	case c.IsSet(flagBase) && c.String(flagBase) == "":
-		return route.misuse("Missing value", "--base needs a commit.")
+		return cli.Misuse(c, "Missing value", "--base needs a commit.")
 	}
-	repo, err := loadRepository(c)
+	options, err := verifyOptions(c)
 	if err != nil {
 		return err
 	}
-	options, err := repo.verifyOptions(c)
+	options.Selection = selection(c)
+	options.Base = c.String(flagBase)
+	options.Shard = shard
+
+	w, err := open(c)
 	if err != nil {
 		return err
 	}
-	options.Base, options.Shard = c.String(flagBase), shard
-	if options.Scope, err = repo.scope(c); err != nil {
-		return err
-	}
-	report, err := verify.Run(c.Context, options)
+	result, err := w.Verify(c.Context, options)
 	if err != nil {
 		return err
 	}
-	if err := printVerified(c, report); err != nil || report.Passed {
-		return err
-	}
-	return errNeedsPerson
+	return cli.Finish(printVerified(c, result), !result.Passed)
 }
 
-func printVerified(c *cli.Context, report *verify.Report) (err error) {
+func printVerified(c *cli.Context, result *verify.Report) (err error) {
 	switch c.String(flagFormat) {
 	case formatJSON:
-		err = writeJSON(c.App.Writer, report)
+		err = writeJSON(c.App.Writer, result)
 	case formatMarkdown:
-		_, err = io.WriteString(c.App.Writer, report.Markdown())
+		_, err = io.WriteString(c.App.Writer, report.Markdown(result))
 	default:
-		_, err = io.WriteString(c.App.Writer, report.Text(term.Colours(c.App.Writer)))
+		_, err = io.WriteString(c.App.Writer, report.Verified(result, term.Colours(c.App.Writer)))
 	}
 	return err
 }

@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tfrewire/tfrewire/internal/fixture"
+	"github.com/tfrewire/tfrewire/internal/testkit/fixture"
 	"github.com/tfrewire/tfrewire/pkg/graph"
 	"github.com/tfrewire/tfrewire/pkg/rewrite"
+	"github.com/tfrewire/tfrewire/pkg/terragrunt"
 )
 
 func ExampleConvert() {
@@ -60,4 +61,69 @@ func ExampleRelocate() {
 	// Output:
 	// environments/stage/_global/iam/api/terragrunt.hcl
 	// environments/stage/us-east-1/vpc/terragrunt.hcl
+}
+
+func ExampleScan() {
+	dir, remove := fixture.Demo()
+	defer remove()
+	ctx := context.Background()
+
+	g, err := graph.Load(ctx, dir, graph.Options{})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	verdicts, err := rewrite.Scan(ctx, g, rewrite.ScanOptions{Only: []string{"environments/stage/api"}})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	for _, v := range verdicts {
+		fmt.Println(v.Address, v.Status)
+	}
+	// Output:
+	// data.terraform_remote_state.dns kept
+	// data.terraform_remote_state.role convertible
+	// data.terraform_remote_state.vpc convertible
+	// module.uploads.data.terraform_remote_state.kms convertible
+}
+
+// An environment is converted and then relocated in memory, and both are written at once.
+func ExampleResult_After() {
+	dir, remove := fixture.Demo()
+	defer remove()
+	ctx := context.Background()
+
+	g, err := graph.Load(ctx, dir, graph.Options{})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	converted, err := rewrite.ConvertContext(ctx, g, rewrite.Conversion{Environments: []string{"stage"}})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	if g, err = converted.After(ctx); err != nil {
+		fmt.Println(err)
+		return
+	}
+	moved, err := rewrite.RelocateContext(ctx, g, rewrite.Relocation{Environment: "stage", Region: "us-east-1"})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	if _, err := moved.Apply(ctx); err != nil {
+		fmt.Println(err)
+		return
+	}
+
+	unit, err := terragrunt.Evaluate(dir, "environments/stage/us-east-1/api", nil)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(converted.Steps[0].Kind, unit.Inputs.Type().HasAttribute("vpc_id"))
+	// Output:
+	// bridge true
 }

@@ -1,17 +1,18 @@
-// Package rewrite plans the conversion and the relocation of a repository. It writes nothing.
+// Package rewrite scans, converts and relocates a repository, as the commands of those names do.
 //
-// A Plan is given only after the tree that it leaves has been evaluated and checked. Every unit
-// plans as before after each of its steps, provided that the steps are applied in order.
+// A plan is given only after the tree that it leaves has been evaluated and checked. Every unit plans as before
+// after each of its steps, provided that the steps are applied in order.
+//
+// ConvertContext and RelocateContext give a Result, which can be diffed, applied, committed, or loaded for the next
+// verb. Convert and Relocate give its file changes alone. Only Result.Apply and Result.Commit write anything.
+//
+// The config's defaults block gives the options that are left out: those that are nil, empty, or a false bool.
 package rewrite
 
 import (
-	"slices"
+	"context"
 
-	"github.com/tfrewire/tfrewire/internal/convert"
-	"github.com/tfrewire/tfrewire/internal/handle"
-	"github.com/tfrewire/tfrewire/internal/plan"
-	"github.com/tfrewire/tfrewire/internal/relocate"
-	"github.com/tfrewire/tfrewire/internal/typefile"
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
 	"github.com/tfrewire/tfrewire/pkg/graph"
 )
 
@@ -56,27 +57,20 @@ type ConvertOptions struct {
 }
 
 // Convert plans to turn lookups into variables, dependency blocks and inputs.
+// It keeps those in other repositories' modules, since a Plan cannot hold their new versions.
 func Convert(g *graph.Graph, options ConvertOptions) (*Plan, error) {
-	inner := handle.Unwrap((*handle.Graph)(g))
-	settings := convert.Options{Strict: options.Strict}
-	var err error
-	if settings.Scope, err = inner.Scope(".", options.Environments, options.Only); err != nil {
-		return nil, err
+	conversion := Conversion{
+		Environments: options.Environments,
+		Only:         options.Only,
+		Strict:       workspace.Given(options.Strict),
 	}
-	if settings.Types.Recorded, err = typefile.Read(inner.Tree); err != nil {
-		return nil, err
-	}
-	result, err := convert.Plan(inner, settings)
+	resolved := conversion.options()
+	resolved.NoReleases = true
+	result, err := planConversion(context.Background(), g, resolved)
 	if err != nil {
 		return nil, err
 	}
-	exported := export(result.Plan)
-	for _, row := range result.Rows {
-		if row.Status == convert.Kept {
-			exported.Kept = append(exported.Kept, Kept{row.Unit, row.Address, string(row.Reason), row.Detail})
-		}
-	}
-	return exported, nil
+	return result.plan(), nil
 }
 
 // RelocateOptions say what goes where. The config's environment block gives what they leave out.
@@ -91,25 +85,18 @@ type RelocateOptions struct {
 
 // Relocate plans to move an environment's units into per-region directories, with their state keys pinned.
 func Relocate(g *graph.Graph, options RelocateOptions) (*Plan, error) {
-	result, err := relocate.Plan(handle.Unwrap((*handle.Graph)(g)), relocate.Options{Environment: options.Environment, Region: options.Region, Global: options.Global})
+	relocation := Relocation{Environment: options.Environment, Region: options.Region, Global: options.Global}
+	result, err := RelocateContext(context.Background(), g, relocation)
 	if err != nil {
 		return nil, err
 	}
-	return export(result.Plan), nil
+	return result.plan(), nil
 }
 
-func export(from plan.Plan) *Plan {
-	exported := &Plan{}
-	for _, step := range from.Steps {
-		changes := make([]Change, len(step.Changes))
-		for i, change := range step.Changes {
-			// The graph shares these bytes.
-			changes[i] = Change{Path: change.Path, From: change.From, Content: slices.Clone(change.Data), Link: change.Link, Delete: change.Delete}
-		}
-		exported.Steps = append(exported.Steps, Step{step.Title, changes})
+func (r *Result) plan() *Plan {
+	p := &Plan{Copies: r.Copies, Kept: r.Kept}
+	for _, step := range r.Steps {
+		p.Steps = append(p.Steps, step.Step)
 	}
-	for _, file := range from.Copies {
-		exported.Copies = append(exported.Copies, Copy{file.From, file.To})
-	}
-	return exported
+	return p
 }

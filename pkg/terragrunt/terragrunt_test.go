@@ -5,7 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfrewire/tfrewire/internal/fixture"
+	"github.com/tfrewire/tfrewire/internal/testkit/fixture"
 	"github.com/tfrewire/tfrewire/pkg/terragrunt"
 )
 

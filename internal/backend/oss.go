@@ -1,5 +1,0 @@
-package backend
-
-func init() {
-	backends["oss"] = func(s settings) Location { return s.prefixedObject("env:") }
-}

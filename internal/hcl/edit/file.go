@@ -1,0 +1,157 @@
+package edit
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfrewire/tfrewire/internal/base/memo"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
+)
+
+// Doc is code that is being edited: a file, or the part of one that a template writes.
+// Its ranges are those of the content that it was opened with.
+type Doc struct {
+	*syntax.File
+	// DropIfEmpty deletes the file if the edits leave nothing in it but comments.
+	DropIfEmpty bool
+	// DropEmptySections removes the banner directly above a removal that leaves nothing under it.
+	DropEmptySections bool
+
+	style      style
+	start, end int
+	embedded   bool
+	original   []byte
+	inner      []*Doc
+	edits      []Edit
+	// removals are whole lines. The blank lines around them are settled last, since neighbours share them.
+	removals []Edit
+	expanded map[int]bool
+	appended bool
+	tidied   *memo.Map[string, string]
+}
+
+// tidy formats each text once: a repository repeats itself, and so does what is written into it.
+func (d *Doc) tidy(text string) string {
+	return d.tidied.Get(text, func() string { return string(Format([]byte(text))) })
+}
+
+func (s *Session) newDoc(file *syntax.File) *Doc {
+	return &Doc{
+		File:     file,
+		tidied:   &s.tidied,
+		style:    styleOf(file.Src),
+		end:      len(file.Src),
+		original: file.Src,
+		expanded: map[int]bool{},
+	}
+}
+
+// host is the file as saved. It differs from Src for a template, whose directives must not pass for blank lines.
+func (d *Doc) host() []byte { return d.original }
+
+// Blank reports whether the code holds nothing but comments.
+func (d *Doc) Blank() bool {
+	return holdsNoCode(d.host()[d.start:d.end])
+}
+
+// Replace puts text in place of a range. Further lines of the text take the margin of the range's line.
+func (d *Doc) Replace(where hcl.Range, text string) { d.splice(where.Start.Byte, where.End.Byte, text) }
+
+// Wrap puts text before and after a range, and leaves the range free for other edits.
+func (d *Doc) Wrap(where hcl.Range, before, after string) {
+	margin := d.margin(where.Start.Byte)
+	if isHeredoc := bytes.HasPrefix(where.SliceBytes(d.Src), []byte("<<")); isHeredoc {
+		after = "\n" + after
+	}
+	d.put(where.Start.Byte, where.Start.Byte, d.continued(before, margin))
+	d.put(where.End.Byte, where.End.Byte, d.continued(after, margin))
+}
+
+func (d *Doc) splice(start, end int, text string) {
+	d.put(start, end, d.continued(text, d.margin(start)))
+}
+
+// continued styles text that starts in the middle of a line.
+func (d *Doc) continued(text, margin string) string {
+	first, rest, several := strings.Cut(text, "\n")
+	if !several {
+		return text
+	}
+	rest = strings.TrimSuffix(d.style.lines(rest, margin), d.style.newline)
+	return strings.TrimSuffix(first, "\r") + d.style.newline + rest
+}
+
+var escaper = strings.NewReplacer("${", "$${", "%{", "%%{")
+
+func (d *Doc) put(start, end int, text string) {
+	if d.embedded {
+		text = escaper.Replace(text)
+	}
+	d.edits = append(d.edits, Edit{start, end, text})
+}
+
+func (d *Doc) edited() bool {
+	return len(d.edits)+len(d.removals) > 0 || slices.ContainsFunc(d.inner, (*Doc).edited)
+}
+
+func (d *Doc) render() ([]byte, error) {
+	edits := append(d.finishRemovals(), d.edits...)
+	own := len(edits) > 0
+	for _, inner := range d.inner {
+		edits = append(append(edits, inner.finishRemovals()...), inner.edits...)
+	}
+	// Only top-level attributes are aligned with their neighbours. Without two, the items can be realigned alone.
+	clean := own && len(d.Body().Attributes) > 1 && d.Err == nil && d.style.indent == "  " && Formatted(d.Src)
+	if own && !clean {
+		edits = d.realignCleanItems(edits)
+	}
+	result, err := Apply(d.Src, edits)
+	if err != nil {
+		return nil, err
+	}
+	if clean {
+		result = Format(result)
+	}
+	if len(d.Src) > 0 && !bytes.HasSuffix(d.Src, []byte("\n")) {
+		// A heredoc needs its newline.
+		if trimmed := bytes.TrimRight(result, "\r\n"); d.Err != nil || syntax.Parse(d.Path, trimmed).Err == nil {
+			result = trimmed
+		}
+	}
+	return result, nil
+}
+
+// realignCleanItems turns the edits inside each fmt-clean top-level item into one that keeps it clean.
+func (d *Doc) realignCleanItems(edits []Edit) []Edit {
+	var items []hcl.Range
+	for _, block := range d.Body().Blocks {
+		items = append(items, block.Range())
+	}
+	for _, attr := range d.Body().Attributes {
+		items = append(items, attr.SrcRange)
+	}
+	for _, item := range items {
+		within := func(edit Edit) bool { return edit.Start > item.Start.Byte && edit.End <= item.End.Byte }
+		if !slices.ContainsFunc(edits, within) {
+			continue
+		}
+		var inside, outside []Edit
+		for _, edit := range edits {
+			if within(edit) {
+				inside = append(inside, Edit{edit.Start - item.Start.Byte, edit.End - item.Start.Byte, edit.Text})
+			} else {
+				outside = append(outside, edit)
+			}
+		}
+		if text := item.SliceBytes(d.Src); d.style.indent == "  " && d.tidy(string(text)) == string(text) {
+			if edited, err := Apply(text, inside); err == nil {
+				outside = append(outside, Edit{item.Start.Byte, item.End.Byte, d.tidy(string(edited))})
+				edits = outside
+			}
+		}
+	}
+	return edits
+}

@@ -1,0 +1,204 @@
+package module
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
+)
+
+// Module is the code of one directory. What its methods give is parsed when first asked for.
+type Module struct {
+	Dir   string
+	Files []*File
+	// Broken is the first file that does not parse, or nil.
+	Broken *diag.Diagnostic
+
+	Locals map[string]Local
+	// Calls and Lookups are in order of name.
+	Calls   []*Call
+	Lookups []*Item
+	// TFELookups are the tfe_outputs blocks, which are listed and never converted.
+	TFELookups []*Item
+
+	// inForce holds the files in the order that Terraform merges them.
+	inForce                       []*File
+	variables, outputs, resources func() map[string]*Item
+	backend                       func() (Decl, bool)
+}
+
+func newModule(dir string, files []*File) *Module {
+	m := &Module{Dir: dir, Files: files, Locals: map[string]Local{}}
+	for _, override := range []bool{false, true} {
+		for _, file := range files {
+			if !file.Shadowed && file.Override() == override {
+				m.inForce = append(m.inForce, file)
+			}
+		}
+	}
+	for _, file := range m.inForce {
+		if m.Broken == nil {
+			m.Broken = file.Err
+		}
+		for _, block := range file.Blocks("locals") {
+			for name, attr := range block.Body.Attributes {
+				m.Locals[name] = Local{file, attr}
+			}
+		}
+	}
+	for _, item := range byName(m.items("module", 1)) {
+		m.Calls = append(m.Calls, &Call{Item: item})
+	}
+	m.Lookups = byName(m.items("data", 2, RemoteState))
+	m.TFELookups = byName(m.items("data", 2, TFEOutputs))
+	m.variables = sync.OnceValue(func() map[string]*Item { return m.items("variable", 1) })
+	m.outputs = sync.OnceValue(func() map[string]*Item { return m.items("output", 1) })
+	m.resources = sync.OnceValue(m.readResources)
+	m.backend = sync.OnceValues(m.readBackend)
+	return m
+}
+
+func byName(items map[string]*Item) []*Item {
+	var sorted []*Item
+	for _, name := range slices.Sorted(maps.Keys(items)) {
+		sorted = append(sorted, items[name])
+	}
+	return sorted
+}
+
+// items gathers the blocks of one type that have so many labels, by those labels joined with a dot.
+func (m *Module) items(kind string, labels int, first ...string) map[string]*Item {
+	items := map[string]*Item{}
+	for _, file := range m.inForce {
+		blocks := file.Blocks(kind, first...)
+		if kind == "data" {
+			for _, check := range file.Blocks("check") {
+				blocks = append(blocks, syntax.Blocks(check.Body, kind, first...)...)
+			}
+		}
+		for _, block := range blocks {
+			if len(block.Labels) != labels {
+				continue
+			}
+			key := strings.Join(block.Labels, ".")
+			if items[key] == nil {
+				items[key] = &Item{Name: block.Labels[labels-1]}
+			}
+			items[key].Decls = append(items[key].Decls, Decl{file, block})
+		}
+	}
+	return items
+}
+
+// Variables holds the variables by name.
+func (m *Module) Variables() map[string]*Item { return m.variables() }
+
+// Outputs holds the outputs by name.
+func (m *Module) Outputs() map[string]*Item { return m.outputs() }
+
+// Resources holds resources as "type.name", and data sources as "data.type.name".
+func (m *Module) Resources() map[string]*Item { return m.resources() }
+
+func (m *Module) readResources() map[string]*Item {
+	items := m.items("resource", 2)
+	for address, item := range m.items("data", 2) {
+		items["data."+address] = item
+	}
+	// A lookup is one Item, by whichever way it is found.
+	for _, lookup := range m.Lookups {
+		items["data."+RemoteState+"."+lookup.Name] = lookup
+	}
+	return items
+}
+
+// Settings lists the terraform blocks.
+func (m *Module) Settings() []Decl {
+	var found []Decl
+	for _, file := range m.inForce {
+		for _, block := range file.Blocks("terraform") {
+			found = append(found, Decl{file, block})
+		}
+	}
+	return found
+}
+
+// HasProvider reports whether the module configures a provider, as a root does.
+func (m *Module) HasProvider() bool {
+	return slices.ContainsFunc(m.Files, func(file *File) bool { return len(file.Blocks("provider")) > 0 })
+}
+
+// Lookup gives the named terraform_remote_state block, or nil.
+func (m *Module) Lookup(name string) *Item {
+	if i := slices.IndexFunc(m.Lookups, func(block *Item) bool { return block.Name == name }); i >= 0 {
+		return m.Lookups[i]
+	}
+	return nil
+}
+
+// Call gives the named call, or nil.
+func (m *Module) Call(name string) *Call {
+	if i := slices.IndexFunc(m.Calls, func(call *Call) bool { return call.Name == name }); i >= 0 {
+		return m.Calls[i]
+	}
+	return nil
+}
+
+// Use is a reference in one of a module's files.
+type Use struct {
+	File *File
+	*syntax.Ref
+}
+
+// Uses lists the references that start with these names, in every file.
+func (m *Module) Uses(names ...string) []Use {
+	var uses []Use
+	for _, file := range m.Files {
+		for _, ref := range file.RefsTo(names...) {
+			uses = append(uses, Use{file, ref})
+		}
+	}
+	return uses
+}
+
+// HasUse reports whether a reference that starts with these names passes a test.
+func (m *Module) HasUse(test func(Use) bool, names ...string) bool {
+	// Files of resources come last, since they are large and may not be parsed yet.
+	for _, resources := range []bool{false, true} {
+		for _, file := range m.Files {
+			passes := func(ref *syntax.Ref) bool { return test(Use{file, ref}) }
+			if file.MayHold("resource") == resources && slices.ContainsFunc(file.RefsTo(names...), passes) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// LookupUses lists the references that read a lookup, which those in depends_on do not.
+func (m *Module) LookupUses(name string) []Use {
+	return slices.DeleteFunc(m.Uses("data", RemoteState, name), func(use Use) bool {
+		return use.Attribute().Name == "depends_on"
+	})
+}
+
+// Backend gives the backend or cloud block in force.
+func (m *Module) Backend() (Decl, bool) { return m.backend() }
+
+func (m *Module) readBackend() (Decl, bool) {
+	if !slices.ContainsFunc(m.inForce, func(file *File) bool {
+		return file.MayHold("terraform") && (file.MayMention("backend") || file.MayMention("cloud"))
+	}) {
+		return Decl{}, false
+	}
+	for _, settings := range slices.Backward(m.Settings()) {
+		for _, block := range settings.Block.Body.Blocks {
+			if block.Type == "backend" && len(block.Labels) == 1 || block.Type == "cloud" {
+				return Decl{settings.File, block}, true
+			}
+		}
+	}
+	return Decl{}, false
+}

@@ -1,0 +1,30 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/base/words"
+	"github.com/tfrewire/tfrewire/internal/ui/term"
+)
+
+// Diff paints a patch for a person to read. The result is no longer a patch: control characters
+// are spelled out, so that a file's content cannot drive the terminal.
+func Diff(patch string, palette term.Palette) string {
+	var text strings.Builder
+	inHunk := false
+	for line := range strings.Lines(patch) {
+		line = words.SafeText(strings.TrimRight(line, "\r\n"))
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			inHunk, line = true, palette.Cyan(line)
+		case !inHunk || strings.HasPrefix(line, "diff "):
+			inHunk, line = false, palette.Bold(line)
+		case strings.HasPrefix(line, "+"):
+			line = palette.Green(line)
+		case strings.HasPrefix(line, "-"):
+			line = palette.Red(line)
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String()
+}

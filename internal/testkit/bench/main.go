@@ -5,78 +5,58 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
-
-	"github.com/tfrewire/tfrewire/internal/testkit/estate"
+	"slices"
+	"strings"
 )
+
+// benchmarks holds each benchmark by its name. A file adds its own in an init function. A benchmark writes its
+// repositories with [bench.repository], times commands with [bench.measure], and prints each result with [row].
+var benchmarks = map[string]func(*bench){}
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 11, "how many times to run each command; the median counts")
-	large := flag.Int("scale", 10, "the scale of the large repository, or 0 to leave it out")
+	all := strings.Join(slices.Sorted(maps.Keys(benchmarks)), ",")
+	only := flag.String("only", all, "the benchmarks to run, with commas between them")
+	runs := flag.Int("runs", 5, "how many times to run each command; the median counts")
+	binary := flag.String("binary", "bin/tfrewire", "the program to measure")
 	flag.Parse()
-	binary, err := filepath.Abs("bin/tfrewire")
+	if *runs < 1 {
+		log.Fatal("-runs must be at least 1")
+	}
+	names := strings.Split(*only, ",")
+	for _, name := range names {
+		if benchmarks[name] == nil {
+			log.Fatalf("there is no benchmark %q; choose among %s", name, all)
+		}
+	}
+	program, err := filepath.Abs(*binary)
 	if err != nil {
 		log.Fatal(err)
 	}
+	fmt.Println("| measure | time | peak memory | ratio | target |\n|---|---|---|---|---|")
+	for _, name := range names {
+		if err := runBenchmark(name, program, *runs); err != nil {
+			log.Fatalf("%s: %v", name, err)
+		}
+	}
+}
+
+// runBenchmark gives a benchmark a scratch directory of its own, and removes that afterwards.
+func runBenchmark(name, binary string, runs int) error {
 	scratch, err := os.MkdirTemp("", "tfrewire-bench")
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	b := &bench{binary: binary, scratch: scratch, runs: *runs}
-	fmt.Println("| measure | time | peak memory | ratio | target |\n|---|---|---|---|---|")
-	small := b.repository("one", estate.Large(1))
-	b.atScaleOne(small)
-	if *large > 0 {
-		b.atScale(*large, small)
-	}
-	b.chains()
-	if err := os.RemoveAll(scratch); b.err != nil || err != nil {
-		log.Fatal(b.err, err)
-	}
-}
-
-var (
-	find   = []string{"terragrunt", "find", "--dependencies", "--json"}
-	format = []string{"tofu", "fmt", "-check", "-recursive"}
-)
-
-func (b *bench) tfrewire(args ...string) []string { return append([]string{b.binary}, args...) }
-
-func (b *bench) atScaleOne(dir string) {
-	cached := b.repository("cached", estate.Large(1))
-	b.addCaches(cached)
-	dryRun := b.tfrewire("convert", "--dry-run")
-	got := b.measure(b.runs, command{dir, find}, command{dir, format}, command{dir, dryRun}, command{cached, dryRun}, command{dir, b.tfrewire("convert")},
-		command{dir, b.tfrewire("relocate", "--env", "stage", "--region", "eu-west-1")}, command{dir, b.tfrewire("scan")}, command{dir, b.tfrewire("check")})
-	peer := got[0]
-	row("`terragrunt find --dependencies --json`", peer, "", "")
-	row("`tofu fmt -check -recursive`", got[1], "", "")
-	row("`convert --dry-run`", got[2], got[2].of(peer, "`find`"), "0.5")
-	row("`convert`", got[4], got[4].of(peer, "`find`"), "1.0")
-	row("`relocate` of one environment", got[5], got[5].of(peer, "`find`"), "1.0")
-	row("`scan`", got[6], got[6].of(peer, "`find`"), "")
-	row("`check`", got[7], got[7].of(peer, "`find`"), "")
-	row("`convert --dry-run`, with 100,000 ignored files", got[3], got[3].of(got[2], "none"), "1.1")
-}
-
-// atScale measures the small repository again, in turns with the large one, since the machine's speed drifts.
-func (b *bench) atScale(scale int, small string) {
-	dir, dryRun := b.repository("large", estate.Large(scale)), b.tfrewire("convert", "--dry-run")
-	got := b.measure(b.runs, command{small, dryRun}, command{dir, dryRun})
-	row(fmt.Sprint("`terragrunt find --dependencies --json`, scale ", scale, ", one run"), b.measure(1, command{dir, find})[0], "", "")
-	row(fmt.Sprint("`convert --dry-run`, scale ", scale), got[1], got[1].of(got[0], "scale 1"), "12, and 1 GiB")
-}
-
-func (b *bench) chains() {
-	dryRun := b.tfrewire("convert", "--dry-run")
-	got := b.measure(b.runs, command{b.repository("chain", estate.Chain(50, 1)), dryRun}, command{b.repository("diamonds", estate.Chain(20, 2)), dryRun})
-	row("`convert --dry-run`, a chain 50 calls deep", got[0], "", "")
-	row("`convert --dry-run`, 20 stacked diamonds (kept, as `limit`)", got[1], "", "")
+	b := &bench{binary: binary, scratch: scratch, runs: runs}
+	benchmarks[name](b)
+	return errors.Join(b.err, os.RemoveAll(scratch))
 }
 
 func row(measure string, got sample, ratio, target string) {

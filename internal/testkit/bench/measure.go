@@ -27,6 +27,10 @@ type bench struct {
 type command struct {
 	dir  string
 	argv []string
+	// env holds NAME=value settings that are added to the environment.
+	env []string
+	// prepare, if set, is called before each run, and is not timed.
+	prepare func()
 }
 
 type sample struct {
@@ -38,14 +42,25 @@ func (s sample) of(other sample, name string) string {
 	return fmt.Sprintf("%.2f of %s", s.elapsed.Seconds()/other.elapsed.Seconds(), name)
 }
 
-func (b *bench) run(dir string, argv ...string) sample {
+// tfrewire gives the command line that runs the measured program.
+func (b *bench) tfrewire(args ...string) []string { return append([]string{b.binary}, args...) }
+
+func (b *bench) run(dir string, argv ...string) sample { return b.time(command{dir: dir, argv: argv}) }
+
+// time runs a command once.
+func (b *bench) time(c command) sample {
 	if b.err != nil {
 		return sample{}
 	}
+	if c.prepare != nil {
+		c.prepare()
+	}
+	argv := c.argv
 	var stderr bytes.Buffer
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir, cmd.Stderr = c.dir, &stderr
 	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true", "GIT_CONFIG_GLOBAL="+os.DevNull)
+	cmd.Env = append(cmd.Env, c.env...)
 	start := time.Now()
 	err := cmd.Run()
 	elapsed := time.Since(start)
@@ -91,7 +106,7 @@ func (b *bench) measure(runs int, commands ...command) []sample {
 		for i, c := range commands {
 			// Git rereads the files whose times it cannot trust, which is no part of what is measured.
 			b.run(c.dir, "git", "status", "--porcelain")
-			samples[i] = append(samples[i], b.run(c.dir, c.argv...))
+			samples[i] = append(samples[i], b.time(c))
 			b.undo(c.dir)
 		}
 	}

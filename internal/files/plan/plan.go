@@ -54,6 +54,8 @@ const (
 	Follow Kind = "follow"
 	// AddRegion adds a region's directory, and the copies of units in it.
 	AddRegion Kind = "add-region"
+	// Split makes two units of one, once its state has been divided.
+	Split Kind = "split"
 	// Unpin lets units use the keys that their states were copied to.
 	Unpin Kind = "unpin"
 	// Region has providers and inputs take their region from region.hcl.

@@ -16,7 +16,8 @@ func holdsNoCode(text []byte) bool { return noCode.Match(text) }
 
 // aboutFile reports whether the comment from start to end is the file's own: it comes first, or is a legal notice.
 func (d *Doc) aboutFile(start, end int) bool {
-	return len(bytes.Trim(d.host()[d.start:start], " \t\r\n\ufeff")) == 0 || notice.Match(d.Src[start:end])
+	isFirst := len(bytes.Trim(d.host()[d.start:start], " \t\r\n\ufeff")) == 0
+	return isFirst && !d.Divided || notice.Match(d.Src[start:end])
 }
 
 // isBanner reports whether the comment from start to end heads a section, and so may be about several items.

@@ -88,7 +88,7 @@ func (d *Doc) commaAfter(at int) int {
 func (d *Doc) finishRemovals() []Edit {
 	joined := d.join(d.removals)
 	for i, removal := range joined {
-		banner := d.commentStart(removal.Start)
+		banner := d.bannerAbove(removal.Start)
 		if d.DropEmptySections && !d.aboutFile(banner, removal.Start) && d.endsSection(removal.End) {
 			joined[i].Start = banner
 		}
@@ -105,6 +105,19 @@ func (d *Doc) finishRemovals() []Edit {
 		}
 	}
 	return joined
+}
+
+// bannerAbove gives where the heading of the lines at start begins, or start.
+func (d *Doc) bannerAbove(start int) int {
+	attached := d.commentStart(start)
+	if attached < start || !d.Divided {
+		return attached
+	}
+	end, _ := d.blanksAbove(start)
+	if apart := d.commentStart(end); d.isBanner(apart, end) {
+		return apart
+	}
+	return start
 }
 
 // join makes one of the removals that only blank lines part.

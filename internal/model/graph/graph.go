@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/base/memo"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
@@ -31,6 +33,8 @@ type Options struct {
 	MatchByKey bool
 	// Mounted gives the directory at which a remote source can be read, or "". It may be nil.
 	Mounted func(source string) string
+	// Outputs is what a dependency block reads of some units, by their directories. It may be nil.
+	Outputs map[string]cty.Value
 
 	anyEnv bool
 	// recall is that of Recalling, or nil.

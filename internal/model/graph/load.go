@@ -50,6 +50,7 @@ func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusa
 		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
 		unitLoader: &unit.Loader{Tree: files, Syntax: cache, Env: options.Env, AnyEnv: options.anyEnv},
 		Loader:     &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
+	g.unitLoader.Outputs = options.Outputs
 	g.byStateKey = sync.OnceValue(g.indexStateKeys)
 	g.ownerIndex = sync.OnceValue(g.owners)
 	g.doubts = sync.OnceValue(g.findDoubts)
@@ -107,11 +108,12 @@ func (g *Graph) UnitLoader(dir string) *unit.Loader {
 	// What is really set wins, as it would for Terragrunt.
 	maps.Copy(values.Env, g.Options.Env)
 	return &unit.Loader{
-		Tree:   g.Tree,
-		Syntax: g.Syntax,
-		Env:    values.Env,
-		AnyEnv: g.Options.anyEnv,
-		Values: values.Unknowns,
+		Tree:    g.Tree,
+		Syntax:  g.Syntax,
+		Env:     values.Env,
+		AnyEnv:  g.Options.anyEnv,
+		Values:  values.Unknowns,
+		Outputs: g.Options.Outputs,
 	}
 }
 

@@ -40,6 +40,13 @@ func OutputsOrigin(dir string) eval.Origin {
 	return eval.Origin{Kind: eval.DependencyOutputs, Path: dir}
 }
 
+func (l *Loader) outputsOf(dir string) cty.Value {
+	if outputs, given := l.Outputs[dir]; given {
+		return outputs
+	}
+	return eval.Unknown(OutputsOrigin(dir))
+}
+
 // dependencies lists every block in force. A label in a stronger file takes over; a label that one file repeats is
 // listed twice.
 func (c *Config) dependencies() []Dependency {
@@ -119,7 +126,7 @@ func (c *Config) dependencyValues() cty.Value {
 		target := cmp.Or(dependency.Dir, dependency.Path.Text)
 		fields["inputs"] = eval.Unknown(eval.Origin{Kind: eval.DependencyInputs, Path: target})
 		if mocks := dependency.Block.Body.Attributes["mock_outputs"]; !dependency.Disabled && !dependency.SkipsOutputs {
-			fields["outputs"] = eval.Unknown(OutputsOrigin(target))
+			fields["outputs"] = c.unit.loader.outputsOf(target)
 		} else if mocks != nil {
 			fields["outputs"] = dependency.In.Eval(mocks.Expr)
 		}

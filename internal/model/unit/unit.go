@@ -29,6 +29,8 @@ type Loader struct {
 	AnyEnv bool
 	// Values supplies unknowns, by the origin that messages print.
 	Values map[string]string
+	// Outputs stands for the outputs of some units, by their directories. Those of any other are one unknown.
+	Outputs map[string]cty.Value
 
 	filtered     sync.Once
 	terraformEnv map[string]string
@@ -56,7 +58,7 @@ func (l *Loader) constant(expr hclsyntax.Expression) cty.Value {
 
 // Over gives a loader with the same environment and values, for another view of the checkout.
 func (l *Loader) Over(files *tree.Tree) *Loader {
-	return &Loader{Tree: files, Syntax: l.Syntax, Env: l.Env, AnyEnv: l.AnyEnv, Values: l.Values}
+	return &Loader{Tree: files, Syntax: l.Syntax, Env: l.Env, AnyEnv: l.AnyEnv, Values: l.Values, Outputs: l.Outputs}
 }
 
 // Unit is an evaluated configuration, with its includes merged in.

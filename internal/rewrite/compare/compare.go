@@ -22,6 +22,8 @@ type step struct {
 	expect        Expect
 	// move is never nil: it is the move of nothing where the step declares none.
 	move *paths.Move
+	// half is set where a unit is compared with one of its halves, and with nothing else.
+	half *Half
 
 	// code holds what is known of each module, by its two versions.
 	code memo.Map[[2]*module.Module, *codeChange]
@@ -34,18 +36,30 @@ type step struct {
 
 // Step compares a repository with what the changes make of it.
 func Step(before, after *graph.Graph, changes []tree.Change, expect Expect) Result {
+	if expect.Split != nil {
+		return expect.Split.compare(before, after, changes, expect)
+	}
+	return newStep(before, after, expect).compare(changes)
+}
+
+func newStep(before, after *graph.Graph, expect Expect) *step {
 	s := &step{before: before, after: after, expect: expect, move: expect.Move}
 	if s.move == nil {
 		s.move = paths.Still(before.Tree)
 	}
 	s.surveyors.before, s.surveyors.after = workcopy.NewSurveyor(before.Tree), workcopy.NewSurveyor(after.Tree)
 	s.observers = s.findObservers()
+	return s
+}
+
+func (s *step) compare(changes []tree.Change) Result {
+	before, after, expect := s.before, s.after, s.expect
 	twins := map[string]*graph.Unit{}
 	for _, u := range runRoots(after) {
 		twins[u.Dir] = u
 	}
 	// A root is evaluated lazily, and so by one goroutine.
-	roots := parallel.Map(s.withoutAdopted(runRoots(before)), func(u *graph.Unit) *root {
+	roots := parallel.Map(s.withoutSplit(s.withoutAdopted(runRoots(before))), func(u *graph.Unit) *root {
 		r := &root{step: s, was: u, now: twins[s.move.Path(u.Dir)], declared: expect.Units[u.Dir]}
 		r.compare()
 		return r

@@ -19,6 +19,9 @@
 // A unit that is made of a plain root is held to one run of that root: the state, the workspace, the variables, the
 // lookups, and what its code sees of the copy that Terragrunt runs.
 //
+// A unit that is split is held to each of its halves, as if it had moved there and lost some blocks. Every resource,
+// call and output must be in just one of them, and each reader must get every output from the half that has it.
+//
 // For each module, every block is held to its text, and no reference or argument may be left dangling. Every file
 // that the step writes must be one whose meaning was compared, or one that the step names.
 //

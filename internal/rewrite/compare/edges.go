@@ -23,8 +23,9 @@ func (r *root) edges() {
 	for _, config := range r.was.ReadConfigs() {
 		want = append(want, r.expect.Units[path.Dir(config.File.Path)].Producers...)
 	}
-	slices.Sort(want)
 	now := targets(r.now)
+	want = r.withHalves(want, now)
+	slices.Sort(want)
 	want = slices.DeleteFunc(want, func(dir string) bool {
 		return slices.Contains(r.declared.Dropped, dir) && !slices.Contains(now, dir)
 	})

@@ -20,6 +20,8 @@ type Expect struct {
 	// Adopted holds, by the directory of each unit that is made of a plain root, the run of that root which it must
 	// equal, from Graph.Evaluate. Code may then gain the shields of package workcopy.
 	Adopted map[string]*graph.Unit
+	// Split is the unit that the step makes two of, or nil. The halves are among NewUnits.
+	Split *Split
 	// Originals gives, for a new unit that is a copy, the unit that it was made from. The copy may have as many
 	// problems as that has, as where both read a file of secrets that this checkout lacks.
 	Originals map[string]string
@@ -58,6 +60,8 @@ type Unit struct {
 	Producers []string
 	// Dropped are the units whose dependency blocks it may lose.
 	Dropped []string
+	// Hooks are the labels of the hooks that it loses.
+	Hooks []string
 	// Mocked are the labels of the dependency blocks whose mocks may change, where no plan can use them.
 	Mocked []string
 	// Lookups are those that it stops reading from the state.

@@ -45,6 +45,10 @@ func (r *root) lookups() {
 // reach compares a block that the step does not wire in this unit. now is nil where the block is gone.
 func (r *root) reach(was, now *graph.Reach) {
 	where := was.Block.Range()
+	if now == nil && r.half != nil {
+		// The block is the other half's.
+		return
+	}
 	if now == nil {
 		// A new version of another repository's module may lack the block, and no Expect can name its code.
 		dir := was.Instance.Module.Dir

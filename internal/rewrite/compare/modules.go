@@ -68,7 +68,7 @@ func (s *step) modules() []Difference {
 			return nil
 		}
 		now := s.after.Loader.Load(s.move.Path(dir))
-		if s.isNamedAndNew(now) {
+		if s.isNamedAndNew(now) || s.isNamedAndGone(dir) {
 			return nil
 		}
 		change := s.codeChange(s.before.Loader.Load(dir), now)
@@ -87,6 +87,14 @@ func (s *step) isNamedAndNew(m *module.Module) bool {
 		return s.before.Tree.Lstat(s.move.Former(name)) != tree.Missing || !slices.Contains(s.expect.Files, name)
 	}
 	return s.before.Modules[s.move.Former(m.Dir)] == nil && !slices.ContainsFunc(m.Files, isOld)
+}
+
+// isNamedAndGone reports whether the step deletes a module's files, and names each. Whatever still ran or called the
+// module differs by that.
+func (s *step) isNamedAndGone(dir string) bool {
+	was := s.before.Modules[dir]
+	isUnnamed := func(file *module.File) bool { return !slices.Contains(s.expect.Files, path.Join(dir, file.Name)) }
+	return was != nil && s.after.Modules[s.move.Path(dir)] == nil && !slices.ContainsFunc(was.Files, isUnnamed)
 }
 
 // unproven finds the respelled code that no root evaluated, so that nothing shows it to mean the same.

@@ -113,6 +113,10 @@ func (l layer) generatesCode(label string) bool {
 // mayAddOrRemove reports whether the step has declared a labelled block that only one side has.
 func (l layer) mayAddOrRemove(pair blockPair) bool {
 	switch {
+	case pair.kind() == "dependency" && l.followsSplit(pair):
+		return true
+	case strings.HasSuffix(pair.kind(), "_hook"):
+		return pair.now == nil && slices.Contains(l.declared.Hooks, pair.label())
 	case pair.kind() == "dependency" && pair.was == nil:
 		return l.mayAddDependency(pair.now)
 	case pair.kind() == "dependency":
@@ -167,13 +171,17 @@ func (l layer) namesProducer(block *hclsyntax.Block) bool {
 
 // comparedElsewhere reports whether another check judges an attribute by its effect, after the layers are merged.
 func (l layer) comparedElsewhere(pair blockPair, attr attributePair) bool {
+	if l.followsSplitBy(pair, attr) {
+		return true
+	}
 	switch pair.kind() + "." + attr.name {
 	case ".inputs", ".remote_state", "terraform.source":
 		return true
 	case "terraform.include_in_copy":
 		return l.judgedByCopy()
 	case "generate.contents":
-		return !l.moving() && l.generatesCode(pair.label())
+		isDivided := l.half != nil && l.wasIn == l.was.Own
+		return (!l.moving() || isDivided) && l.generatesCode(pair.label())
 	case "dependencies.paths":
 		return len(l.declared.Producers) > 0
 	case "dependency.mock_outputs", "dependency.mock_outputs_allowed_terraform_commands":

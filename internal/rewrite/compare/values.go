@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/module"
@@ -57,7 +58,9 @@ func (in *instance) called(call *module.Call) []*instance {
 	if twin != nil && twin.Dir == in.move.Path(call.Dir) {
 		was, now := in.was.Children(call).Instances, in.now.Children(twin).Instances
 		sameKey := func(a, b *module.Instance) bool { return in.exact().SameText(a.Each.Key, b.Each.Key) }
-		if in.moving() && !slices.EqualFunc(was, now, sameKey) {
+		if len(now) > 0 && in.crossed(cty.StringVal(now[0].Each.Key)) {
+			now = nil
+		} else if in.moving() && !slices.EqualFunc(was, now, sameKey) {
 			in.differ(OfCode, "the instances of "+in.was.Address()+"module."+call.Name, call.Range())
 		}
 		for i := range min(len(was), len(now)) {
@@ -105,6 +108,9 @@ func (in *instance) declaration(pair blockPair) {
 	}
 	was, _ := in.was.Expand(repetition)
 	now, _ := in.now.Expand(repetitionOf(pair.now))
+	if len(now) > 0 && in.crossed(cty.StringVal(now[0].Key)) {
+		return
+	}
 	if !slices.EqualFunc(was, now, func(a, b module.Each) bool { return in.exact().SameText(a.Key, b.Key) }) {
 		in.differ(OfCode, "the instances of "+in.was.Address()+address, pair.was.TypeRange)
 		return
@@ -165,7 +171,7 @@ func (in *instance) evaluate(a argument, wasEach, nowEach module.Each) {
 	was, now := in.was.Eval(a.was.Expr, wasEach), in.now.Eval(a.now.Expr, nowEach)
 	what := in.was.Address() + a.address + "." + a.name
 	switch {
-	case in.exact().Same(was, now):
+	case in.exact().Same(was, now) || in.crossed(now):
 	case in.data().Same(was, now):
 		followed := Difference{Subject: OfCode, Root: in.root.was, Dir: in.root.was.Dir, What: what, Where: a.where()}
 		in.followed = append(in.followed, followed)

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/model/types"
 	"github.com/tfrewire/tfrewire/internal/model/types/typefile"
@@ -24,10 +22,10 @@ func (w *wiring) setInputs(file *emit.UnitFile) {
 		case content.Size > typefile.MaxInputSize || used+content.Size > maxEnvironment:
 			file.SetLargeInput(in.variable.name, in.expr)
 		case content.Controls:
-			file.SetInputByFile(in.variable.name, in.expr, "Holds control characters, which an input cannot carry.")
+			file.SetInputWithControls(in.variable.name, in.expr)
 		default:
 			used += content.Size
-			value, why := encoded(in, content)
+			value, why := emit.Encoded(in.expr, in.variable.kind, content)
 			comments := []string{in.comment}
 			// A reason is given once in a file, above the first input that needs it.
 			for _, reason := range []string{whyFiltered(in), why} {
@@ -58,22 +56,6 @@ func (w *wiring) content(in input) types.Content {
 		}
 	}
 	return all
-}
-
-// encoded wraps a value so that it arrives unchanged, and gives the comment that says why. Terraform parses what it
-// gets as HCL for every type but string.
-func encoded(in input, content types.Content) (value, why string) {
-	switch {
-	case in.variable.kind == cty.String:
-		return in.expr, ""
-	// Terraform would read "${x}" or "%{x}" in the value as a template.
-	case content.Markers:
-		return `replace(replace(jsonencode(` + in.expr + `), "$", "\\u0024"), "%", "\\u0025")`,
-			"# $ and % are escaped, or Terraform would read templates in the value."
-	case in.variable.kind == cty.DynamicPseudoType:
-		return "jsonencode(" + in.expr + ")", "# Terraform parses an input of type any, so it is sent as JSON."
-	}
-	return in.expr, ""
 }
 
 // whyFiltered gives the comment of an input that picks its outputs with a for, or "".

@@ -17,7 +17,8 @@ type Variable struct {
 	Name, Description string
 	Type              cty.Type
 	// Default is "" for a variable that is required.
-	Default string
+	Default   string
+	Sensitive bool
 }
 
 // Block spells the variable's block.
@@ -25,6 +26,9 @@ func (v Variable) Block() string {
 	lines := append(description(v.Description), "type = "+TypeText(v.Type))
 	if v.Default != "" {
 		lines = append(lines, "default = "+v.Default)
+	}
+	if v.Sensitive {
+		lines = append(lines, "sensitive = true")
 	}
 	return block("variable "+spell.Quote(v.Name), lines...)
 }

@@ -21,11 +21,16 @@ type Dependency struct {
 	Dir string
 	// Mocks gives the types of the outputs that get placeholders, for the commands that change nothing.
 	Mocks map[string]cty.Type
+	// OrderOnly skips the outputs, of which the producer may have none.
+	OrderOnly bool
 }
 
 // block spells the dependency for the unit in dir.
 func (d Dependency) block(dir string) string {
 	lines := []string{"config_path = " + spell.Quote(tree.Rel(dir, d.Dir))}
+	if d.OrderOnly {
+		lines = append(lines, "skip_outputs = true")
+	}
 	if len(d.Mocks) > 0 {
 		lines = append(lines, "", mockAttributes(d.Mocks))
 	}

@@ -75,3 +75,16 @@ func removeSomeInputs(doc *edit.Doc, object *hclsyntax.ObjectConsExpr, entries [
 		doc.Remove(extent(entry))
 	}
 }
+
+// RemoveEntries removes the entries of an object whose names drop accepts.
+func RemoveEntries(doc *edit.Doc, object *hclsyntax.ObjectConsExpr, drop func(name string) bool) {
+	entries := slices.DeleteFunc(slices.Clone(object.Items), func(item hclsyntax.ObjectConsItem) bool {
+		name, _ := syntax.KeyName(item.KeyExpr)
+		return !drop(name)
+	})
+	if len(entries) > 0 && len(entries) == len(object.Items) {
+		doc.Replace(object.Range(), "{}")
+		return
+	}
+	removeSomeInputs(doc, object, entries)
+}

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -31,6 +32,8 @@ type command struct {
 	env []string
 	// prepare, if set, is called before each run, and is not timed.
 	prepare func()
+	// mustFinish makes an error of tfrewire's exit code 2.
+	mustFinish bool
 }
 
 type sample struct {
@@ -59,13 +62,13 @@ func (b *bench) time(c command) sample {
 	var stderr bytes.Buffer
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stderr = c.dir, &stderr
-	cmd.Env = append(os.Environ(), "CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true", "GIT_CONFIG_GLOBAL="+os.DevNull)
-	cmd.Env = append(cmd.Env, c.env...)
+	offline := []string{"CHECKPOINT_DISABLE=1", "AWS_EC2_METADATA_DISABLED=true", "GIT_CONFIG_GLOBAL=" + os.DevNull}
+	cmd.Env = slices.Concat(os.Environ(), offline, c.env)
 	start := time.Now()
 	err := cmd.Run()
 	elapsed := time.Since(start)
 	// Exit code 2 is a result too: a finding, or a lookup that is kept.
-	if err != nil && (argv[0] != b.binary || cmd.ProcessState.ExitCode() != 2) {
+	if err != nil && (c.mustFinish || argv[0] != b.binary || cmd.ProcessState.ExitCode() != 2) {
 		b.err = fmt.Errorf("%q: %w\n%s", argv, err, &stderr)
 		return sample{}
 	}
@@ -79,22 +82,15 @@ func (b *bench) time(c command) sample {
 func (b *bench) repository(name string, files estate.Files) string {
 	dir := filepath.Join(b.scratch, name)
 	b.err = cmp.Or(b.err, files.Write(dir))
-	for _, args := range [][]string{{"init", "-q", "-b", "main"}, {"config", "user.name", "Bench"}, {"config", "user.email", "bench@example.com"},
-		{"config", "gc.auto", "0"}, {"add", "-A"}, {"commit", "-q", "-m", "Start"}, {"repack", "-adq"}} {
-		b.run(dir, append([]string{"git"}, args...)...)
-	}
+	b.git(dir, "init -q -b main", "config user.name Bench", "config user.email bench@example.com", "config gc.auto 0",
+		"add -A", "commit -q -m Start", "repack -adq")
 	return dir
 }
 
-// addCaches leaves 100,000 files of the kind that Terragrunt and Terraform do, in 200 units.
-func (b *bench) addCaches(dir string) {
-	units, _ := filepath.Glob(filepath.Join(dir, "environments", "*", "base", "*"))
-	for i, unit := range units[:min(200, len(units))] {
-		files := estate.Files{}
-		for n := range 500 {
-			files[fmt.Sprintf("%s/m%d/f%d.tf", []string{".terragrunt-cache", ".terraform"}[i%2], n/25, n)] = ""
-		}
-		b.err = cmp.Or(b.err, files.Write(unit))
+// git runs one command after another. No argument may hold a space.
+func (b *bench) git(dir string, commands ...string) {
+	for _, args := range commands {
+		b.run(dir, strings.Fields("git "+args)...)
 	}
 }
 
@@ -123,8 +119,6 @@ func (b *bench) measure(runs int, commands ...command) []sample {
 func (b *bench) undo(dir string) {
 	branch, _ := exec.Command("git", "-C", dir, "branch", "--show-current").Output()
 	if name := string(bytes.TrimSpace(branch)); name != "main" {
-		for _, args := range [][]string{{"switch", "-q", "main"}, {"branch", "-qD", name}, {"reflog", "expire", "--expire=now", "--all"}, {"gc", "-q", "--prune=now"}} {
-			b.run(dir, append([]string{"git"}, args...)...)
-		}
+		b.git(dir, "switch -q main", "branch -qD "+name, "reflog expire --expire=now --all", "gc -q --prune=now")
 	}
 }

@@ -89,17 +89,31 @@ func Large(scale int) Files {
 	return b.files
 }
 
-// Chain has one unit whose lookup lies depth modules down. Each of them calls the next width times, so a
-// width of 2 stacks diamonds.
-func Chain(depth, width int) Files {
-	b := newBuilder()
-	b.module("base/core", "")
-	b.module("chain/m0", "base/core")
-	for n := 1; n <= depth; n++ {
-		b.module(fmt.Sprint("chain/m", n), "", slices.Repeat([]string{fmt.Sprint("chain/m", n-1)}, width)...)
+// WithProviders is Large at scale 1, where each environment generates a provider for the region in its common.yaml.
+func WithProviders() Files {
+	files := Large(1)
+	for _, name := range Environments() {
+		files["environments/"+name+"/common.yaml"] += "aws_region: eu-west-1\n"
+		files["environments/"+name+"/root.hcl"] += generatedProvider
 	}
-	b.environment("stage", []string{"base/core", fmt.Sprint("chain/m", depth)})
-	return b.files
+	return files
+}
+
+// Plain is Large at scale 1 as it was before Terragrunt: each unit is a plain root with a backend, a provider and a
+// call of its module.
+func Plain() Files {
+	files := Files{}
+	for name, text := range Large(1) {
+		// environments/stage/base/core0/terragrunt.hcl
+		parts := strings.Split(name, "/")
+		switch {
+		case parts[0] != "environments":
+			files[name] = text
+		case path.Base(name) == "terragrunt.hcl":
+			files[path.Dir(name)+"/main.tf"] = fmt.Sprintf(plainRoot, parts[1], path.Join(parts[2], parts[3]))
+		}
+	}
+	return files
 }
 
 func (b *builder) module(dir, producer string, calls ...string) {

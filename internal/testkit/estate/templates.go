@@ -20,6 +20,46 @@ remote_state {
 inputs = local.shared
 `
 
+const generatedProvider = `
+generate "provider" {
+  path      = "provider.tf"
+  if_exists = "overwrite"
+  contents  = <<EOF
+provider "aws" {
+  region = "${local.shared.aws_region}"
+}
+EOF
+}
+`
+
+const plainRoot = `terraform {
+  backend "s3" {
+    bucket = "example-%[1]s-state"
+    key    = "%[2]s/terraform.tfstate"
+    region = "eu-west-1"
+  }
+}
+
+provider "aws" {
+  region = "eu-west-1"
+}
+
+module "this" {
+  source = "../../../../modules/%[2]s"
+
+  env  = "%[1]s"
+  tags = { Owner = "platform" }
+}
+
+output "arn" {
+  value = module.this.arn
+}
+
+output "zones" {
+  value = module.this.zones
+}
+`
+
 const unit = `include "root" {
   path = find_in_parent_folders("root.hcl")
 }
@@ -42,6 +82,22 @@ const lookup = `data "terraform_remote_state" "%[1]s" {
 locals {
   alerts_arn = data.terraform_remote_state.%[1]s.outputs.arn
   zone_names = join(",", data.terraform_remote_state.%[1]s.outputs.zones)
+}
+`
+
+const lookupOfEach = `data "terraform_remote_state" "job" {
+  for_each = toset(%s)
+
+  backend = "s3"
+  config = {
+    bucket = "example-${var.env}-state"
+    key    = "jobs/${each.key}/terraform.tfstate"
+    region = "eu-west-1"
+  }
+}
+
+locals {
+  job_arns = { for name, job in data.terraform_remote_state.job : name => job.outputs.arn }
 }
 `
 

@@ -20,7 +20,7 @@ func adoptCommand() *cli.Command {
 convert. Backends and states stay as they are, and terraform or tofu alone goes on working. It needs
 no credentials. Afterwards, run convert.
 
-Exits 2 when a root in scope was left.
+Exits 2 when a root in scope could not be adopted. The others are adopted all the same.
 
   tfrewire adopt --dry-run
   tfrewire adopt envs/stage

@@ -29,7 +29,11 @@ func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "check",
 		Usage: "guard a repository in CI, during a migration and after it",
-		Description: `Fails on a lookup that is neither converted nor accepted, a missing input or dependency, a dangling path, a cycle, two units on one state, and a file that does not parse. It warns of a provider that is configured from its own state, and of a long chain of modules. It needs no credentials. A baseline accepts today's findings, so that only new ones fail.
+		Description: `Fails on a lookup that is neither converted nor accepted by a keep block, a missing input or
+dependency, a dangling path, a cycle, two units on one state, a provider in the wrong region, a global
+name that two regions claim, and a file that does not parse. It warns of a provider that is configured
+from its own state, and of a long chain of modules. It needs no credentials. A baseline accepts today's
+findings, so that only new ones fail.
 
 Exits 2 on an error, and 0 on warnings alone.
 

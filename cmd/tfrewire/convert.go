@@ -24,9 +24,17 @@ func convertCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "convert",
 		Usage: "turn lookups into variables, dependency blocks and inputs",
-		Description: `Commits up to four steps on a branch: bridge the modules that hold lookups, thread their variables up the calls, wire the units, and remove the blocks that nothing needs. Every unit plans as before after each. With --env or --only, shared modules keep their bridges, so the other units stay as they are. What merges have broken in converted code is mended first, in one commit.
+		Description: `Replaces each terraform_remote_state block with variables, and has Terragrunt fill them from
+a dependency block. It needs no credentials.
 
-Exits 2 when a lookup in scope was kept and the config does not list it.
+It commits up to four steps on a branch, and every unit plans as before after each: give the modules a
+bridge, which reads the new variable if that is set and otherwise the state; pass the variables through
+the module calls; add the units' dependency blocks and inputs; and remove the blocks that no unit reads
+any more. With --env or --only, shared modules keep their bridges, so the other units stay as they are.
+If a merge has broken converted code, one commit mends that first.
+
+Exits 2 when a lookup in scope could not convert and no keep block of the config accepts it. The others
+convert all the same.
 
   tfrewire convert --dry-run
   tfrewire convert --env stage
@@ -43,7 +51,7 @@ func conversionFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.BoolFlag{
 			Name:  flagMocks,
-			Usage: "give the dependency blocks of conversions mock outputs for init, validate and output",
+			Usage: "add mock_outputs for init, validate and output to the dependency blocks that convert writes",
 		},
 		keepBridgesFlag(),
 		&cli.BoolFlag{

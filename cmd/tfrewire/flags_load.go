@@ -47,8 +47,11 @@ func commonFlags(formats ...string) []cli.Flag {
 		&cli.StringFlag{Name: flagConfig, Usage: "read the config from `FILE`", DefaultText: config.FileName},
 		&cli.StringSliceFlag{Name: flagVar, Usage: "give every unit's module the variable `NAME=VALUE`"},
 		&cli.StringSliceFlag{Name: flagVarFile, Usage: "give every unit's module the variables in `FILE`"},
-		&cli.BoolFlag{Name: flagMatchByKey, Usage: "match on a unique key where the bucket cannot be known"},
-		&cli.StringSliceFlag{Name: flagSourceMap, Usage: "read pinned modules from a local clone: `URL=DIR`"},
+		&cli.BoolFlag{Name: flagMatchByKey, Usage: "where a bucket is not known offline, match by the key alone"},
+		&cli.StringSliceFlag{
+			Name:  flagSourceMap,
+			Usage: "read another repository's modules from a local clone: `URL=DIR`",
+		},
 	}
 }
 

@@ -13,7 +13,7 @@ const (
 // verdictFlags change which lookups are convertible.
 func verdictFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: flagStrict, Usage: "keep the lookups whose values could change type"},
+		&cli.BoolFlag{Name: flagStrict, Usage: "do not convert a lookup whose value could change type"},
 		&cli.StringFlag{
 			Name:  flagSchema,
 			Usage: "take attribute types from `FILE`, the output of providers schema -json",

@@ -19,9 +19,9 @@ func mvCommand() *cli.Command {
 		Usage:     "move or rename a unit, a directory of units or a module",
 		ArgsUsage: "FROM TO",
 		Description: `Moves the directory FROM to TO, or into TO if that is a directory, and repairs every path
-out of it and into it. Both start at the working directory. Each state key is pinned to its old
-value, and every other value is kept, so the branch plans clean at once. It needs no credentials.
-Afterwards, run state move.
+out of it and into it. Both are relative to the working directory. Each unit is pinned to its old state
+key, and any value that is built from its path stays as it was, so the branch plans clean at once. It
+needs no credentials. Once the branch is merged, state move copies the states to their new keys.
 
   tfrewire mv stage/db stage/data/postgres
   tfrewire mv modules/app modules/services/app --dry-run`,

@@ -22,11 +22,12 @@ func regionCommand() *cli.Command {
 		Usage: "give an environment another region",
 		Subcommands: []*cli.Command{{
 			Name:  "add",
-			Usage: "make region directories take effect, add one, and copy units into it",
-			Description: `Makes each unit's provider follow its region's directory, adds the directory of the region R, and
-copies into it the units that match, with the regional units that they depend on. The copies use
-their new siblings and the same global units, and have state keys of their own. Existing units
-plan as before. It needs no credentials, and applies nothing.
+			Usage: "add a region to an environment, and copy units into it",
+			Description: `Adds the directory of the region R to an environment that relocate has moved, and copies into
+it the units that match --copy, with the units of the first region that they depend on. First it makes
+each unit's provider take its region from the directory that the unit is in. The copies depend on each
+other and on the same global units, and have state keys of their own. Existing units plan as before. It
+needs no credentials, and applies nothing.
 
 Exits 2 when a copy would claim a global name that is taken, holds a value of the first region, or
 is not known to be in the new one. The units are written all the same.
@@ -38,7 +39,7 @@ is not known to be in the new one. The units are written all the same.
 				&cli.StringFlag{Name: flagRegion, Usage: "add the region `R` (required)"},
 				&cli.StringSliceFlag{
 					Name:  flagCopy,
-					Usage: "copy the units that match `GLOB`, from the directory of the region that is copied",
+					Usage: "copy the units that match `GLOB`, relative to the directory of the region that is copied",
 				},
 				&cli.StringFlag{Name: flagFrom, Usage: "copy from the region `R`", DefaultText: "the only one"},
 			}, writeFlags(), commonFlags()),

@@ -26,8 +26,9 @@ func relocateCommand() *cli.Command {
 		Name:  "relocate",
 		Usage: "move an environment's units into per-region directories",
 		Description: `Moves E/unit to E/REGION/unit, or to E/_global/unit, and repairs every path out of the
-units and into them. Each state key is pinned to its old value, and every other value is kept, so
-the branch plans clean at once. It needs no credentials. Afterwards, run state move.
+units and into them. Each unit is pinned to its old state key, and any value that is built from its path
+stays as it was, so the branch plans clean at once. It needs no credentials. Once the branch is merged,
+state move copies the states to their new keys.
 
   tfrewire relocate --env stage --region us-east-1 --global 'iam/**'
   tfrewire relocate --env stage --dry-run`,
@@ -40,7 +41,7 @@ the branch plans clean at once. It needs no credentials. Afterwards, run state m
 			},
 			&cli.StringSliceFlag{
 				Name:  flagGlobal,
-				Usage: "move the units that match `GLOB`, from the environment, into the global directory",
+				Usage: "move the units that match `GLOB`, relative to the environment, into the global directory",
 			},
 			&cli.StringFlag{
 				Name:  flagGlobalDir,
@@ -72,7 +73,7 @@ func fixReferencesFlag() cli.Flag {
 func acceptFlag() cli.Flag {
 	return &cli.StringSliceFlag{
 		Name:  flagAccept,
-		Usage: "let the value `NAME` follow the move, as the summary spells it: inputs.unit",
+		Usage: "let the value `NAME`, such as inputs.unit, change with the path; a dry run lists the names",
 	}
 }
 

@@ -14,8 +14,12 @@ var _ = register(scanCommand)
 func scanCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "scan",
-		Usage: "list every lookup with its producer, or why it is kept",
-		Description: `Evaluates every unit offline, and matches each terraform_remote_state lookup to the unit that owns its state. It marks the lookups whose producer the unit does not declare, which Terragrunt may run in the wrong order. For plain roots, it says what adopt and then convert would do. It changes nothing, needs no credentials, and exits 0 whatever it finds.
+		Usage: "list every lookup with its producer, or why it cannot convert",
+		Description: `Evaluates every unit offline, and matches each terraform_remote_state lookup to its producer,
+the unit that owns the state. A lookup is marked "undeclared" where the reading unit has no dependency on
+the producer, so that Terragrunt may run the two in the wrong order. For plain Terraform roots, it says
+what adopt and then convert would do. It changes nothing, needs no credentials, and exits 0 whatever it
+finds.
 
   tfrewire scan
   tfrewire scan --env stage --details

@@ -21,7 +21,9 @@ func typesCommand() *cli.Command {
 		Subcommands: []*cli.Command{{
 			Name:  "pull",
 			Usage: "read producers' output types from their state, and commit them",
-			Description: `Runs terragrunt output in each unit that a lookup in scope reads, and commits the types, never the values, in ` + typefile.Name + `. Run it before convert, which then gives every variable its exact type. It needs credentials for the state, and changes nothing there.
+			Description: `Runs terragrunt output in each unit that a lookup in scope reads, and commits the types,
+never the values, in ` + typefile.Name + `. Run it before convert, which then gives every variable its
+exact type. It needs credentials for the state, and changes nothing there.
 
 Exits 2 when a producer could not be read; the others are recorded.
 

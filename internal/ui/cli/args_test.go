@@ -66,7 +66,7 @@ func TestMisuseRunsNothing(t *testing.T) {
 
 func TestHelpRunsNothing(t *testing.T) {
 	for line, want := range map[string]string{
-		"":                       "  convert         echo convert\n  state move      echo move\n  state check     echo check\n  rollout         echo rollout\n  rollout status  echo status\n  completion ",
+		"":                       "Usage: tfrewire COMMAND",
 		"help":                   "Usage: tfrewire COMMAND",
 		"convert . --help":       "Usage: tfrewire convert [flags] [DIR]\n\nLong help.\n\n  tfrewire convert\n",
 		"convert --env -h":       "--env, -e E         the environment E (repeatable)\n  --format text|json  print text|json (default: text)\n",

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/mitchellh/go-wordwrap"
 	urfave "github.com/urfave/cli/v2"
 
 	"github.com/tfrewire/tfrewire/internal/ui/term"
@@ -92,31 +92,54 @@ func describeFlag(flag Flag) row {
 	return described
 }
 
-func printHelp(out io.Writer, r route) error {
+// helpWidth is the column at which the prose of the help is wrapped.
+const helpWidth = 100
+
+func (p Program) printHelp(out io.Writer, r route) error {
 	colours := term.Colours(out)
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %s\n\n%s %s\n", r, r.command().Usage, colours.Bold("Usage:"), r.synopsis())
 	if description := r.description(); description != "" {
-		fmt.Fprintf(&text, "\n%s\n", description)
+		fmt.Fprintf(&text, "\n%s\n", wrapped(description))
 	}
 	flags := append(r.flagRows(), row{"--help, -h", "show this help"})
 	if len(r) == 1 {
 		flags = append(flags, row{"--version", "show the version"})
 	}
-	writeRows(&text, colours.Bold("Commands:"), r.commandRows())
-	writeRows(&text, colours.Bold("Flags:"), flags)
+	writeSections(&text, colours, p.commandSections(r)...)
+	writeSections(&text, colours, section{"Flags", flags})
 	_, err := io.WriteString(out, text.String())
 	return err
 }
 
-func writeRows(text *strings.Builder, heading string, rows []row) {
-	if len(rows) == 0 {
-		return
+// isExample reports whether a paragraph of a description holds command lines, and not prose.
+func isExample(paragraph string) bool { return strings.HasPrefix(paragraph, "  ") }
+
+// wrapped fills the prose of a description to one width, however its source breaks the lines.
+func wrapped(description string) string {
+	paragraphs := strings.Split(description, "\n\n")
+	for i, paragraph := range paragraphs {
+		if !isExample(paragraph) {
+			paragraphs[i] = wordwrap.WrapString(strings.ReplaceAll(paragraph, "\n", " "), helpWidth)
+		}
 	}
-	fmt.Fprintf(text, "\n%s\n", heading)
-	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
-	for _, r := range rows {
-		fmt.Fprintf(table, "  %s\t%s\n", r.name, r.meaning)
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// writeSections prints tables whose second columns line up with each other.
+func writeSections(text *strings.Builder, colours term.Palette, sections ...section) {
+	width := 0
+	for _, table := range sections {
+		for _, r := range table.rows {
+			width = max(width, len(r.name))
+		}
 	}
-	_ = table.Flush()
+	for _, table := range sections {
+		if len(table.rows) > 0 {
+			fmt.Fprintf(text, "\n%s\n", colours.Bold(table.title+":"))
+		}
+		for _, r := range table.rows {
+			fmt.Fprintf(text, "  %-*s  %s\n", width, r.name, r.meaning)
+		}
+	}
 }

@@ -47,7 +47,12 @@ type probeRun struct {
 
 func probe(ctx context.Context, commands commandSet, args ...string) probeRun {
 	var stdout, stderr strings.Builder
-	program := Program{Name: "tfrewire", Version: "v1.2.3", Order: []string{"convert", "state", "rollout"}, Commands: commands}
+	groups := []Group{
+		{"First", []string{"convert", "unwritten", "state"}},
+		{"Empty", []string{"unwritten-too"}},
+		{"Then", []string{"rollout"}},
+	}
+	program := Program{Name: "tfrewire", Version: "v1.2.3", Groups: groups, Commands: commands}
 	code := program.Run(ctx, args, &stdout, &stderr)
 	return probeRun{code, stdout.String(), stderr.String()}
 }

@@ -13,8 +13,8 @@ import (
 // Program is a set of commands, and what the help says about them all.
 type Program struct {
 	Name, Tagline, Overview, Version string
-	// Order is that of the commands in the help. A command that it lacks comes last.
-	Order []string
+	// Groups put the commands of the help in order, under titles. A command that none names comes last.
+	Groups []Group
 	// Commands holds constructors, since a Command keeps state from the run that used it.
 	Commands []func() *Command
 }
@@ -37,7 +37,7 @@ func (p Program) dispatch(ctx context.Context, args []string, stdout, stderr io.
 		_, err := fmt.Fprintln(stdout, p.Name, p.Version)
 		return err
 	case call.help:
-		return printHelp(stdout, call.route)
+		return p.printHelp(stdout, call.route)
 	}
 	app := &urfave.App{
 		Name:                      p.Name,
@@ -61,17 +61,10 @@ func (p Program) root() *Command {
 		root.Subcommands = append(root.Subcommands, build())
 	}
 	slices.SortFunc(root.Subcommands, func(a, b *Command) int {
-		return cmp.Or(cmp.Compare(p.rank(a), p.rank(b)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(p.rank(a.Name), p.rank(b.Name)), cmp.Compare(a.Name, b.Name))
 	})
 	walk(route{root}, func(r route) { adapt(r.command()) })
 	return root
-}
-
-func (p Program) rank(command *Command) int {
-	if i := slices.Index(p.Order, command.Name); i >= 0 {
-		return i
-	}
-	return len(p.Order)
 }
 
 // adapt turns off what urfave/cli would do by itself: its help takes `convert h` for a request.

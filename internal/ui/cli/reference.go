@@ -12,7 +12,7 @@ var markdownCell = strings.NewReplacer("|", `\|`, "\n", " ", "<", "&lt;", "*", `
 func asMarkdown(description string) string {
 	var blocks []string
 	for block := range strings.SplitSeq(description, "\n\n") {
-		if strings.HasPrefix(block, "  ") {
+		if isExample(block) {
 			block = "```sh" + strings.ReplaceAll("\n"+block, "\n  ", "\n") + "\n```"
 		}
 		blocks = append(blocks, block)
@@ -26,9 +26,12 @@ func (p Program) Reference(note string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "# Commands\n\n<!-- %s -->\n\n%s", note, asMarkdown(root.description()))
 	text.WriteString("\n| command | job |\n|---|---|\n")
-	for _, r := range root.commandRows() {
-		anchor := strings.ReplaceAll(r.name, " ", "-")
-		fmt.Fprintf(&text, "| [`%s`](#%s) | %s |\n", r.name, anchor, markdownCell(r.meaning))
+	for _, group := range p.commandSections(root) {
+		fmt.Fprintf(&text, "| **%s** | |\n", markdownCell(group.title))
+		for _, r := range group.rows {
+			anchor := strings.ReplaceAll(r.name, " ", "-")
+			fmt.Fprintf(&text, "| [`%s`](#%s) | %s |\n", r.name, anchor, markdownCell(r.meaning))
+		}
 	}
 	walk(root, func(r route) {
 		command := r.command()
@@ -56,8 +59,8 @@ func (p Program) CheckExamples() error {
 	var faults []error
 	walk(route{p.root()}, func(r route) {
 		for line := range strings.Lines(r.description()) {
-			example, isExample := strings.CutPrefix(line, "  "+p.Name+" ")
-			if !isExample {
+			example, runsProgram := strings.CutPrefix(line, "  "+p.Name+" ")
+			if !runsProgram {
 				continue
 			}
 			// What follows a pipe or a redirection is the shell's.

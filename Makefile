@@ -97,8 +97,10 @@ providers:
 	  cd "$(TFREWIRE_TOOLS)/$$set/plugins" && { [ -e registry.opentofu.org ] || cp -Rl registry.terraform.io registry.opentofu.org; } || exit 1; \
 	done
 
+# Runs the commands of docs/tutorial.md.
 demo: build
-	fixtures/demo.sh
+	@$(call provide,terragrunt tofu,new)
+	$(call with,new) fixtures/demo.sh
 
 bench: build tools
 	$(call with,new) go run ./internal/testkit/bench $(BENCHFLAGS)

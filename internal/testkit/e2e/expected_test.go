@@ -13,7 +13,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/testkit/sandbox"
 )
 
-var update = flag.Bool("update", false, "rewrite what the fixtures expect, and the results in docs/patterns.md")
+var update = flag.Bool("update", false, "rewrite what the fixtures expect, and the output that docs/ shows")
 
 var (
 	// objectID is a git object's name, whole or short. It changes with the wording of any earlier commit.

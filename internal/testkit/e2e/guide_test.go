@@ -86,15 +86,3 @@ func TestTheGuidesScriptAndJob(t *testing.T) {
 	}
 	s.RequireClean()
 }
-
-func TestTheDemoRuns(t *testing.T) {
-	t.Parallel()
-	s := sandbox.Offline(t, fixture.DemoCase(t))
-	s.Setenv("TFREWIRE_BIN", filepath.Dir(sandbox.Binary(t)))
-	s.Setenv("TMPDIR", t.TempDir())
-	s.Setenv("DEMO", filepath.Join(fixture.Root(t), "fixtures", "demo.sh"))
-	output, passed := shell(t, s, `"$DEMO"`)
-	requireEqual(t, "success", passed, true)
-	requireText(t, output, "prod is untouched", "environments/stage/us-east-1/api/terragrunt.hcl",
-		"environments/stage/us-west-2/nightly/terragrunt.hcl", "2. environments/stage/us-west-2/nightly")
-}

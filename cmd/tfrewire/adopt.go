@@ -55,7 +55,7 @@ func runAdopt(c *cli.Context) error {
 			workspace.Delivered
 		}{jsonVersion, adoption, done})
 	} else {
-		_, err = io.WriteString(resultWriter(c), report.Adoption(adoption.Result))
+		_, err = io.WriteString(resultWriter(c), report.Adoption(adoption.Result, done.DryRun))
 	}
 	return cli.Finish(err, len(adoption.Left) > 0)
 }

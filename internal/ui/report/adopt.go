@@ -48,7 +48,7 @@ func AdoptBlocks(out io.Writer, left []adopt.Left) {
 }
 
 // Adoption says what an adoption comes to.
-func Adoption(r adopt.Result) string {
+func Adoption(r adopt.Result, dryRun bool) string {
 	if len(r.Units)+len(r.Left) == 0 {
 		return "There is no plain root to adopt.\n"
 	}
@@ -76,8 +76,12 @@ func Adoption(r adopt.Result) string {
 		fmt.Fprintf(&text, ", %d left (%s)", len(r.Left), strings.Join(reasons, ", "))
 	}
 	text.WriteString(".\n")
-	if len(r.Units) > 0 {
-		text.WriteString("Every state is where it was. Next: tfrewire convert\n")
+	switch {
+	case len(r.Units) == 0:
+		return text.String()
+	case dryRun:
+		// convert would find no unit yet.
+		return text.String() + "No state would move. Next: run this again without --dry-run\n"
 	}
-	return text.String()
+	return text.String() + "Every state is where it was. Next: tfrewire convert\n"
 }

@@ -59,13 +59,22 @@ func Kept(rows []convert.Row) diag.List {
 		}
 		settle := ""
 		if row.Config != "" {
-			settle = "\n\nTo settle it, in .tfrewire.hcl:\n\n" + indented(row.Config, "  ")
+			settle = "\n\n" + configHeading(row.Config) + "\n\n" + indented(row.Config, "  ")
 		}
 		messages = append(messages,
 			diag.Warnf(key.reason, fmt.Sprintf("Kept %s (%s)", row.Address, row.Reason),
 				"%s%s%s", who, row.Detail, settle).In(row.File, row.Line))
 	}
 	return messages.Sorted()
+}
+
+// configHeading introduces the lines of config that a kept lookup offers.
+func configHeading(config string) string {
+	// A keep block converts nothing. Where the remedy is to adopt the producer, it is only the second choice.
+	if strings.HasPrefix(config, "keep ") {
+		return "If it is to stay, say so in .tfrewire.hcl:"
+	}
+	return "To settle it, in .tfrewire.hcl:"
 }
 
 // Conversion prints what a conversion comes to.

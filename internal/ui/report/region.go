@@ -57,7 +57,11 @@ func Region(r region.Result) string {
 	text.WriteString(section("These still name "+words.Safe(r.From)+":", kept, mostListed))
 	text.WriteString(section("Do not apply these yet. They are not known to be in "+words.Safe(r.Region)+
 		", and the warnings say why:", r.Unwired, mostListed))
-	text.WriteString(section("Apply in this order. A unit cannot plan until those that it depends on are applied:",
+	apply := "Apply in this order."
+	if len(r.Findings) > 0 {
+		apply = "Once the errors are settled, apply in this order."
+	}
+	text.WriteString(section(apply+" A unit cannot plan until those that it depends on are applied:",
 		order, math.MaxInt))
 	fmt.Fprintf(&text, "\n%s copied into %s. Every existing unit plans as before.\n",
 		words.Count(made, "unit"), words.Safe(r.Region))

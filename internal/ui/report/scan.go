@@ -53,10 +53,16 @@ func (s Scan) Write(out io.Writer) error {
 			next = s.Adopt
 		}
 	}
-	fmt.Fprintf(&text, "\nNext: %s\n", colours.Bold(next))
+	if s.foundNothing() {
+		text.WriteString("\nThere is no Terragrunt unit here, and no Terraform root. Is this the right directory?\n")
+	} else {
+		fmt.Fprintf(&text, "\nNext: %s\n", colours.Bold(next))
+	}
 	_, err := io.WriteString(out, text.String())
 	return err
 }
+
+func (s Scan) foundNothing() bool { return s.Summary.Units == 0 && len(s.Rows) == 0 && s.Forecast == nil }
 
 // mayAdopt reports whether adopt has roots to take, or lookups to tell a person about.
 func (s Scan) mayAdopt() bool { return s.Summary.Units == 0 || s.Forecast.Summary.NeedsPerson() }
@@ -69,8 +75,8 @@ func (s Scan) writeUnits(text *strings.Builder, colours term.Palette) {
 	fmt.Fprintf(text, "%s, from %s, in %s.\n", colours.Bold(words.Count(sum.Lookups, "lookup")),
 		blocksOf(sum), words.Count(sum.Units, "unit"))
 	writeCounts(text, []countLine{
-		{sum.Convertible, "convertible", "become dependency blocks and inputs"},
-		{sum.Unused, "unused", "are removed, and add no dependency"},
+		{sum.Convertible, "convertible", "would become dependency blocks and inputs"},
+		{sum.Unused, "unused", "would be removed, and add no dependency"},
 		{sum.Converted, "converted", "read their inputs through a bridge"},
 		{sum.Kept, "kept", "stay as they are"},
 	}, sum, s.Rows, colours)
@@ -114,7 +120,7 @@ func (s Scan) writeRows(text *strings.Builder, rows []convert.Row, colours term.
 			fmt.Fprintf(text, "    %s\n", strings.TrimSuffix(where, ": "))
 		}
 		if s.Details && row.Config != "" {
-			fmt.Fprintf(text, "    In .tfrewire.hcl:\n%s\n", indented(words.SafeText(row.Config), "      "))
+			fmt.Fprintf(text, "    %s\n%s\n", configHeading(row.Config), indented(words.SafeText(row.Config), "      "))
 		}
 	}
 	text.WriteString("\n")
@@ -164,7 +170,7 @@ func writeCounts(
 	for _, reason := range reasons[:min(len(reasons), mostReasons)] {
 		first := rows[slices.IndexFunc(rows, func(row convert.Row) bool { return row.Reason == reason })]
 		_, _ = fmt.Fprintf(table, "%6d\t  %s\t%s\n", sum.Reasons[reason], reason,
-			colours.Dim(fmt.Sprintf("as at %s:%d", words.Safe(first.File), first.Line)))
+			colours.Dim(fmt.Sprintf("for example at %s:%d", words.Safe(first.File), first.Line)))
 	}
 	if more := len(reasons) - mostReasons; more > 0 {
 		_, _ = fmt.Fprintf(table, "\t  and %s\t\n", words.Count(more, "more reason"))

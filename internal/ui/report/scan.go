@@ -62,7 +62,9 @@ func (s Scan) Write(out io.Writer) error {
 	return err
 }
 
-func (s Scan) foundNothing() bool { return s.Summary.Units == 0 && len(s.Rows) == 0 && s.Forecast == nil }
+func (s Scan) foundNothing() bool {
+	return s.Summary.Units == 0 && len(s.Rows) == 0 && s.Forecast == nil
+}
 
 // mayAdopt reports whether adopt has roots to take, or lookups to tell a person about.
 func (s Scan) mayAdopt() bool { return s.Summary.Units == 0 || s.Forecast.Summary.NeedsPerson() }

@@ -56,6 +56,17 @@ func (l Location) Index() string {
 	return l.Key
 }
 
+// Group is equal for any two locations that are Same, and for few others.
+func (l Location) Group() [2]string {
+	if l.storeIsAddress() {
+		return [2]string{"", l.Index()}
+	}
+	return [2]string{l.Store, l.Index()}
+}
+
+// storeIsAddress reports whether the store is a server, which has many spellings.
+func (l Location) storeIsAddress() bool { return l.Backend == "pg" || l.Backend == "consul" }
+
 func (l Location) compareKey(other Location) Relation {
 	a, b := l.Index(), other.Index()
 	switch {
@@ -93,7 +104,7 @@ func (l Location) compareStore(other Location) Relation {
 		return Same
 	case l.Backend == "remote":
 		return max(Undecided, compareAddresses(lower(l.Store), lower(other.Store)))
-	case l.Backend == "pg" || l.Backend == "consul":
+	case l.storeIsAddress():
 		return compareAddresses(l.Store, other.Store)
 	}
 	return compareText(l.Store, other.Store)

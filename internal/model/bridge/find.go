@@ -197,14 +197,24 @@ func outputIn(refs []*syntax.Ref) string {
 	return ""
 }
 
+var (
+	spaces         = strings.NewReplacer(" ", "", "\t", "", "\n", "")
+	trailingCommas = strings.NewReplacer(",)", ")", ",]", "]")
+)
+
 // squeeze drops the layout that fmt or a person may change: spaces, comments and trailing commas.
 func squeeze(text string) string {
-	tokens, _ := hclsyntax.LexExpression([]byte(strings.ReplaceAll(text, "\r\n", "\n")), "", hcl.InitialPos)
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	// With no string, heredoc or comment, every space is layout, and the slow lexer is not needed.
+	if !strings.ContainsAny(text, `"<#/`) {
+		return trailingCommas.Replace(spaces.Replace(text))
+	}
+	tokens, _ := hclsyntax.LexExpression([]byte(text), "", hcl.InitialPos)
 	var squeezed strings.Builder
 	for _, token := range tokens {
 		if token.Type != hclsyntax.TokenComment && token.Type != hclsyntax.TokenNewline {
 			squeezed.Write(token.Bytes)
 		}
 	}
-	return strings.NewReplacer(",)", ")", ",]", "]").Replace(squeezed.String())
+	return trailingCommas.Replace(squeezed.String())
 }

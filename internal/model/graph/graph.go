@@ -71,8 +71,8 @@ type Graph struct {
 	obstacles   memo.Map[*Unit, *Obstacle]
 	exclusions  memo.Map[*Unit, unit.Exclusion]
 	encryptions memo.Map[*module.Module, []*hclsyntax.Body]
-	// byStateKey lists the roots that have a state, by its key.
-	byStateKey func() map[string][]*Unit
+	// byState lists the roots that have a state, by the Group of its location.
+	byState    func() map[[2]string][]*Unit
 	ownerIndex func() owners
 	doubts     func() []doubt.Doubt
 	// otherConfigs are the files of Terragrunt code that are no unit's own.
@@ -106,17 +106,15 @@ func (g *Graph) Above(dirs ...string) []string {
 
 // Owners lists the roots whose state is certainly at a location. Those that the config excludes count too.
 func (g *Graph) Owners(location backend.Location) []*Unit {
-	return slices.DeleteFunc(slices.Clone(g.byStateKey()[location.Index()]), func(u *Unit) bool {
-		return !u.Location.Same(location)
-	})
+	return filter(g.byState()[location.Group()], func(u *Unit) bool { return u.Location.Same(location) })
 }
 
-func (g *Graph) indexStateKeys() map[string][]*Unit {
-	index := map[string][]*Unit{}
+func (g *Graph) indexStates() map[[2]string][]*Unit {
+	index := map[[2]string][]*Unit{}
 	for _, u := range g.Roots {
 		if !u.Stateless && u.Stack == "" {
-			key := u.Location.Index()
-			index[key] = append(index[key], u)
+			group := u.Location.Group()
+			index[group] = append(index[group], u)
 		}
 	}
 	return index

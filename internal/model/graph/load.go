@@ -51,7 +51,7 @@ func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusa
 		unitLoader: &unit.Loader{Tree: files, Syntax: cache, Env: options.Env, AnyEnv: options.anyEnv},
 		Loader:     &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
 	g.unitLoader.Outputs = options.Outputs
-	g.byStateKey = sync.OnceValue(g.indexStateKeys)
+	g.byState = sync.OnceValue(g.indexStates)
 	g.ownerIndex = sync.OnceValue(g.owners)
 	g.doubts = sync.OnceValue(g.findDoubts)
 	found := discover(files)

@@ -18,7 +18,9 @@ import (
 
 // owners indexes the roots that have a state.
 type owners struct {
-	byKey map[string][]*Unit
+	// byKey and byGroup hold them by the Index and the Group of their locations.
+	byKey   map[string][]*Unit
+	byGroup map[[2]string][]*Unit
 	// vague are those whose key is not wholly known, and broken those whose files do not parse.
 	vague, broken []*Unit
 }
@@ -40,7 +42,7 @@ func (g *Graph) match() {
 func (g *Graph) owners() owners { return ownersAmong(g.Roots) }
 
 func ownersAmong(roots []*Unit) owners {
-	index := owners{byKey: map[string][]*Unit{}}
+	index := owners{byKey: map[string][]*Unit{}, byGroup: map[[2]string][]*Unit{}}
 	for _, u := range roots {
 		if u.Broken != nil && !u.Excluded {
 			index.broken = append(index.broken, u)
@@ -48,8 +50,9 @@ func ownersAmong(roots []*Unit) owners {
 		if u.Stateless || u.Excluded || u.Stack != "" || source.Mounted(u.Dir) {
 			continue
 		}
-		key := u.Location.Index()
+		key, group := u.Location.Index(), u.Location.Group()
 		index.byKey[key] = append(index.byKey[key], u)
+		index.byGroup[group] = append(index.byGroup[group], u)
 		if !eval.KnownText(u.Location.Key) {
 			index.vague = append(index.vague, u)
 		}
@@ -81,11 +84,10 @@ func (g *Graph) matchByConfig(lookup *Lookup) bool {
 
 func (o owners) find(lookup *Lookup, byKey bool) (*Unit, *Problem) {
 	where := lookup.Location
-	sameKey := o.byKey[where.Index()]
-	matches := filter(sameKey, func(u *Unit) bool { return where.Same(u.Location) })
+	matches := filter(o.byGroup[where.Group()], func(u *Unit) bool { return where.Same(u.Location) })
 	var possible []*Unit
 	if len(matches) == 0 {
-		possible = filter(sameKey, func(u *Unit) bool { return where.CouldBe(u.Location) })
+		possible = filter(o.byKey[where.Index()], func(u *Unit) bool { return where.CouldBe(u.Location) })
 		if byKey {
 			matches = possible
 		}

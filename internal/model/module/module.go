@@ -140,10 +140,13 @@ func (m *Module) Lookup(name string) *Item {
 
 // Call gives the named call, or nil.
 func (m *Module) Call(name string) *Call {
-	if i := slices.IndexFunc(m.Calls, func(call *Call) bool { return call.Name == name }); i >= 0 {
-		return m.Calls[i]
+	i, found := slices.BinarySearchFunc(m.Calls, name, func(call *Call, name string) int {
+		return strings.Compare(call.Name, name)
+	})
+	if !found {
+		return nil
 	}
-	return nil
+	return m.Calls[i]
 }
 
 // Use is a reference in one of a module's files.

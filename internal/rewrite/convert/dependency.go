@@ -79,8 +79,8 @@ func (w *wiring) mocksShow(existing unit.Dependency, producer *graph.Unit) bool 
 		return true
 	case unit.ShallowMerge:
 		// They would fill in an output that must stay absent.
-		return slices.ContainsFunc(w.leaves(), func(leaf inputValue) bool {
-			return leaf.lookup.Producer == producer && leaf.slot.site.form.Level != bridge.Value
+		return slices.ContainsFunc(w.producers.leaves[producer], func(leaf inputValue) bool {
+			return leaf.slot.site.form.Level != bridge.Value
 		})
 	default:
 		return false

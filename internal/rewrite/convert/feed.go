@@ -71,12 +71,14 @@ func (l *layout) feed(v *variable, instance *module.Instance) feed {
 			feeds = append(feeds, l.callFeed(in, instance))
 		}
 	}
-	l.feeds[key] = l.agreed(feeds, func() *graph.Problem {
-		return graph.Problemf(BridgeMismatch,
-			"In this unit, the lookups that var.%s of %s serves read different states, or only some of them can "+
-				"be converted. Give each a variable of its own.", v.name, v.dir)
-	})
+	l.feeds[key] = l.agreed(feeds, v.mismatch)
 	return l.feeds[key]
+}
+
+func (v *variable) mismatch() *graph.Problem {
+	return graph.Problemf(BridgeMismatch,
+		"In this unit, the lookups that var.%s of %s serves read different states, or only some of them can "+
+			"be converted. Give each a variable of its own.", v.name, v.dir)
 }
 
 // agreed joins the feeds of one variable, and keeps their lookups for the problem if they differ.
@@ -86,8 +88,9 @@ func (l *layout) agreed(feeds []feed, problem func() *graph.Problem) feed {
 		return feed{}
 	}
 	joined, disagree := feeds[0], false
+	joined.reaches = slices.Clip(joined.reaches)
 	for _, other := range feeds[1:] {
-		joined.reaches = slices.Concat(joined.reaches, other.reaches)
+		joined.reaches = append(joined.reaches, other.reaches...)
 		disagree = disagree || other.fingerprint != joined.fingerprint
 	}
 	if disagree {

@@ -45,10 +45,7 @@ func (x *index) encryptionProblem(s *site) *graph.Problem {
 func (w *wiring) fetchWarnings(d *dependency) diag.List {
 	var credentials, workspace diag.List
 	needed := d.producer.FetchIdentity()
-	for _, leaf := range w.leaves() {
-		if leaf.lookup.Producer != d.producer {
-			continue
-		}
+	for _, leaf := range w.producers.leaves[d.producer] {
 		// A unit can be counted on to have what it reads its own state with.
 		had := leaf.lookup.Identity()
 		if !maps.Equal(needed, had) && !maps.Equal(needed, w.unit.Identity()) {

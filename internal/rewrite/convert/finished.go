@@ -15,7 +15,9 @@ import (
 // bridge, so the second is known by its form: it is typed, has no default but null, and units set it from a
 // dependency. Someone else's may have that form too, so this decides only what new code is called and where it goes.
 func (x *index) likeOurs(m *module.Module, name string) bool {
-	return x.isOurs(m, name) || x.isFinishedVariable(m, name, map[variableName]bool{})
+	return x.alike.Get(moduleVariable{m, name}, func() bool {
+		return x.isOurs(m, name) || x.isFinishedVariable(m, name, map[variableName]bool{})
+	})
 }
 
 func (x *index) isFinishedVariable(m *module.Module, name string, seen map[variableName]bool) bool {

@@ -43,6 +43,8 @@ type index struct {
 	tests func() []*tftest.File
 	// workspaceSigns holds the answers of workspaceSign.
 	workspaceSigns memo.Map[*graph.Unit, string]
+	// ours, alike and passedOn hold the answers of isOurs, likeOurs and onlyPassedOn, which each call of a module asks.
+	ours, alike, passedOn memo.Map[moduleVariable, bool]
 	// environments holds the names of those that the config or the layout makes known.
 	environments map[string]bool
 }
@@ -101,7 +103,17 @@ func (x *index) noteSharing(u *graph.Unit) {
 
 // isOurs reports whether an earlier run wrote a module's variable.
 func (x *index) isOurs(m *module.Module, name string) bool {
-	return bridge.Owns(m, name, x.graph.Loader.Load)
+	return x.ours.Get(moduleVariable{m, name}, func() bool { return bridge.Owns(m, name, x.graph.Loader.Load) })
+}
+
+func (x *index) onlyPassedOn(m *module.Module, name string) bool {
+	return x.passedOn.Get(moduleVariable{m, name}, func() bool { return bridge.OnlyPassedOn(m, name) })
+}
+
+// moduleVariable names a variable in one variant of a module.
+type moduleVariable struct {
+	module *module.Module
+	name   string
 }
 
 type reachKey struct {

@@ -16,6 +16,7 @@ import (
 // spellInputs gives each new input its expression, and so finds the dependencies that they read.
 func (w *wiring) spellInputs() {
 	slices.SortFunc(w.inputs, func(a, b input) int { return cmp.Compare(a.variable.name, b.variable.name) })
+	w.producers = w.findProducers()
 	// Loops come first, since they need their labels to follow a pattern.
 	for i, in := range w.inputs {
 		w.inputs[i].expr = w.overOwnList(in)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
 
@@ -33,7 +32,7 @@ func (w *wiring) newLabel(producer *graph.Unit, wanted string) string {
 	}
 	switch {
 	case w.crosses(producer, name):
-		candidates = append(candidates, w.subjects(producer)...)
+		candidates = append(candidates, w.producers.subjects[producer]...)
 	case !w.namesake(producer) && !w.needsGroup(producer) && !w.inOtherPlace(producer):
 		candidates = append(candidates, name)
 	}
@@ -61,9 +60,7 @@ func (w *wiring) inOtherPlace(producer *graph.Unit) bool {
 // namesake reports whether a producer has the name of the unit itself, or of another that it reads.
 func (w *wiring) namesake(producer *graph.Unit) bool {
 	name := w.index.unitName(producer)
-	return w.index.unitName(w.unit) == name || slices.ContainsFunc(w.leaves(), func(leaf inputValue) bool {
-		return leaf.lookup.Producer != producer && w.index.unitName(leaf.lookup.Producer) == name
-	})
+	return w.index.unitName(w.unit) == name || w.producers.named[name] > 1
 }
 
 // needsGroup reports whether it is the directory above that says what a producer is, as in iam-roles/app.
@@ -77,8 +74,8 @@ func (w *wiring) needsGroup(producer *graph.Unit) bool {
 		return false
 	}
 	readAs := func(matches func(lookup string) bool) bool {
-		return slices.ContainsFunc(w.leaves(), func(leaf inputValue) bool {
-			return leaf.lookup.Producer == producer && matches(leaf.slot.site.name)
+		return slices.ContainsFunc(w.producers.leaves[producer], func(leaf inputValue) bool {
+			return matches(leaf.slot.site.name)
 		})
 	}
 	if slices.Contains(vagueNames, name) && !tree.Within(path.Dir(dir), w.unit.Dir) {
@@ -97,27 +94,13 @@ func (w *wiring) needsGroup(producer *graph.Unit) bool {
 //	peer_id = dependency.vpc.outputs.id
 func (w *wiring) crosses(producer *graph.Unit, name string) bool {
 	goesByName := func(subject string) bool { return strings.HasPrefix(subject+"_", name+"_") }
-	if slices.ContainsFunc(w.subjects(producer), goesByName) {
+	if slices.ContainsFunc(w.producers.subjects[producer], goesByName) {
 		return false
 	}
-	return slices.ContainsFunc(w.leaves(), func(leaf inputValue) bool {
-		other := leaf.lookup.Producer
-		return !shareWord(name, w.index.unitName(other)) && slices.ContainsFunc(w.subjects(other), goesByName)
-	})
-}
-
-// subjects lists what the inputs that a producer feeds alone are named after: peer, for peer_vpc_id.
-func (w *wiring) subjects(producer *graph.Unit) []string {
-	var subjects []string
-	for _, in := range w.inputs {
-		leaf := in.feed.value
-		if leaf.repeat == module.Single && leaf.lookup != nil && leaf.lookup.Producer == producer {
-			subject := strings.TrimSuffix(strings.TrimPrefix(in.variable.name, "remote_"), "_"+leaf.slot.Output)
-			if subject == leaf.slot.Output {
-				subject = leaf.slot.site.name
-			}
-			subjects = union(subjects, []string{identifier(subject, "unit")})
+	for other, subjects := range w.producers.subjects {
+		if slices.ContainsFunc(subjects, goesByName) && !shareWord(name, w.index.unitName(other)) {
+			return true
 		}
 	}
-	return subjects
+	return false
 }

@@ -142,11 +142,11 @@ func (l *layout) variablesOf(dir string, relevant map[string]bool) []*variable {
 // callsOf lists the calls that any variant of a module makes, each once.
 func (l *layout) callsOf(dir string) []graph.CallSite {
 	var callers []graph.CallSite
+	seen := map[[2]string]bool{}
 	for _, m := range l.index.modules.Variants(dir) {
 		for _, call := range m.Calls {
-			if !slices.ContainsFunc(callers, func(caller graph.CallSite) bool {
-				return caller.Call.Name == call.Name && caller.Call.Dir == call.Dir
-			}) {
+			if key := [2]string{call.Name, call.Dir}; !seen[key] {
+				seen[key] = true
 				callers = append(callers, graph.CallSite{Module: m, Call: call})
 			}
 		}
@@ -205,7 +205,14 @@ func (l *layout) absorb(v, other *variable) {
 	v.targets = append(v.targets, other.targets...)
 	v.origins, v.depends = union(v.origins, other.origins), union(v.depends, other.depends)
 	for _, in := range l.instances[v.dir] {
+		own, known := l.feeds[feedKey{v, in}]
+		added, alsoKnown := l.feeds[feedKey{other, in}]
 		delete(l.feeds, feedKey{v, in})
+		// Working the feed out anew would visit every earlier target, for each of a module's many calls.
+		// That is needed only once a lookup has been kept, since it may be one of theirs.
+		if known && alsoKnown && !l.keptMore {
+			l.feeds[feedKey{v, in}] = l.agreed([]feed{own, added}, v.mismatch)
+		}
 	}
 }
 

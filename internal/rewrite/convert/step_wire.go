@@ -21,6 +21,8 @@ type wiring struct {
 	unit   *graph.Unit
 	inputs []input
 
+	// producers is filled in when spellInputs starts.
+	producers    producers
 	dependencies []*dependency
 	// hoisted lists the inputs whose lists move into locals, where other inputs can loop over them.
 	hoisted []hoist

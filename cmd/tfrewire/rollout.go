@@ -26,7 +26,11 @@ func rolloutCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "rollout",
 		Usage: "convert, relocate and verify the environments, in the config's order",
-		Description: `Takes the environments that .tfrewire.hcl lists, in that order, up to --through or else to the last. Each is adopted if it is still plain, converted, relocated and verified with real plans, and gets a branch on top of the one before. With --branch, all go on that one. It stops after the first environment that does not plan as before. A rerun skips what is done, once the unmerged commits below it pass. --dry-run and --no-verify need no credentials.
+		Description: `Takes the environments that .tfrewire.hcl lists, in that order, up to --through or else to
+the last. Each is adopted if it is still plain, converted, relocated and verified with real plans, and
+gets a branch on top of the one before. With --branch, all go on that one. It stops after the first
+environment that does not plan as before. A rerun skips what is done, once the unmerged commits below it
+pass. --dry-run and --no-verify need no credentials.
 
 Exits 2 when it stopped, when a plain root was left, or when a lookup was kept and the config does not list it.
 
@@ -42,7 +46,10 @@ Exits 2 when it stopped, when a plain root was left, or when a lookup was kept a
 		Subcommands: []*cli.Command{{
 			Name:  "status",
 			Usage: "show how far each environment has come",
-			Description: `Reads each environment's stage from the repository: plain while it has roots to adopt, pending while it has lookups to convert, converted while it has units to move, relocated while state keys are pinned, and then done, or blocked by kept lookups. It changes nothing, needs no credentials, and exits 0 whatever it finds.
+			Description: `Reads each environment's stage from the repository: plain while it has roots to adopt,
+pending while it has lookups to convert, converted while it has units to move, relocated while state
+keys are pinned, and then done, or blocked by kept lookups. It changes nothing, needs no credentials,
+and exits 0 whatever it finds.
 
   tfrewire rollout status
   tfrewire rollout status --format json | jq -r .next`,
@@ -51,7 +58,8 @@ Exits 2 when it stopped, when a plain root was left, or when a lookup was kept a
 		}, {
 			Name:  "next",
 			Usage: "convert, relocate and verify the first environment that has work left",
-			Description: `Does what rollout --through does, for the first environment with roots to adopt, lookups to convert or units to move. So each run takes one more, on a branch on top of the current one.
+			Description: `Does what rollout --through does, for the first environment with roots to adopt, lookups
+to convert or units to move. So each run takes one more, on a branch on top of the current one.
 
   tfrewire rollout next --dry-run
   tfrewire rollout next`,
@@ -129,7 +137,8 @@ func runRollout(c *cli.Context, next bool) (err error) {
 	case c.Bool(flagNoVerify) && c.Bool(flagVerifyOwn):
 		return cli.Misuse(c, "Conflicting flags", "--no-verify runs no plans, so it cannot go with --verify-own-units.")
 	case c.Bool(flagNoRelocate) && c.Bool(flagWireRegion):
-		return cli.Misuse(c, "Conflicting flags", "--wire-region is a step of relocate, so it cannot go with --no-relocate.")
+		return cli.Misuse(c, "Conflicting flags",
+			"--wire-region is a step of relocate, so it cannot go with --no-relocate.")
 	case c.Bool(flagNoRelocate) && c.Bool(flagFixReferences):
 		return cli.Misuse(c, "Conflicting flags",
 			"--fix-references follows a move, so it cannot go with --no-relocate.")
@@ -153,8 +162,8 @@ func runRollout(c *cli.Context, next bool) (err error) {
 
 // throughCommand makes an environment's commits again, which `rollout next` would not once they exist.
 func throughCommand(c *cli.Context, environment string) *cli.Invocation {
-	call := cli.InvocationOf(c).Without(flagThrough, flagNoVerify, flagVerifyOwn, flagNoCache, flagParallelism,
-		flagTimeout)
+	call := cli.InvocationOf(c).Without(flagThrough, flagNoVerify, flagVerifyOwn, flagNoCache, flagRefresh,
+		flagParallelism, flagTimeout)
 	return call.TopCommand().With(flagThrough, environment)
 }
 

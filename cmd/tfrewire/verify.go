@@ -15,6 +15,7 @@ const (
 	flagBase    = "base"
 	flagShard   = "shard"
 	flagNoCache = "no-cache"
+	flagRefresh = "refresh"
 
 	formatMarkdown = "markdown"
 )
@@ -25,7 +26,11 @@ func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "verify",
 		Usage: "run real plans before and after a change, and compare them",
-		Description: `Plans each unit that the change affects, at the base and in the work tree, and compares what the two plans would do. A moved unit is compared with its former self, and drift that both plans show is not a difference. It needs the credentials of a plan. It never applies, takes no lock, and runs in copies of the checkout.
+		Description: `Plans each unit that the change affects, at the base and in the work tree, and compares
+what the two plans would do. A moved unit is compared with its former self, and a change that both plans
+have is named as pending, not as a difference. Resources are refreshed only with --refresh, or where the
+two sides may have other providers or states. It needs the credentials of a plan. It never applies,
+takes no lock, and runs in copies of the checkout.
 
 Exits 2 when a unit plans differently, cannot be planned, or exists on one side only.
 
@@ -49,13 +54,20 @@ func verifyFlags() []cli.Flag {
 	return append(toolFlags(), &cli.BoolFlag{
 		Name:  flagNoCache,
 		Usage: "plan again the units that passed in an earlier run",
+	}, &cli.BoolFlag{
+		Name:  flagRefresh,
+		Usage: "refresh in every plan, not only where the two sides' providers or states may differ",
 	})
 }
 
 // verifyOptions reads verifyFlags.
 func verifyOptions(c *cli.Context) (workspace.VerifyOptions, error) {
 	tools, err := toolOptions(c)
-	return workspace.VerifyOptions{ToolOptions: tools, NoCache: c.Bool(flagNoCache)}, err
+	return workspace.VerifyOptions{
+		ToolOptions: tools,
+		NoCache:     c.Bool(flagNoCache),
+		Refresh:     c.Bool(flagRefresh),
+	}, err
 }
 
 func runVerify(c *cli.Context) error {

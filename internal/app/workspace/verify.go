@@ -15,6 +15,8 @@ type VerifyOptions struct {
 	Shard verify.Shard
 	// NoCache plans again the units that passed in an earlier run.
 	NoCache bool
+	// Refresh refreshes in every plan.
+	Refresh bool
 }
 
 // Verify runs real plans at the base and in the work tree, and compares them.
@@ -32,6 +34,7 @@ func (w *Workspace) ResolveVerify(options VerifyOptions) (verify.Options, error)
 		Base:     options.Base,
 		Shard:    options.Shard,
 		NoCache:  options.NoCache,
+		Refresh:  options.Refresh,
 		Progress: options.Progress,
 	}
 	var err error

@@ -125,3 +125,27 @@ func TestOnlyTheMappedRepositoryIsRedirected(t *testing.T) {
 		}
 	}
 }
+
+func TestKeptCachesReturnToTheirOwnVersionOnly(t *testing.T) {
+	const cached = "app/.terragrunt-cache/backend.tf"
+	base, head := &Version{}, &Version{}
+	inWorkdir(t, fixture.New(t, fixture.Files{"app/main.tf": ""}), func(workdir *Workdir, show func(*Version) *fixture.Repo) {
+		isWarm := func() bool { return isFile(workdir.Path(cached)) }
+		show(base).WriteAll(fixture.Files{cached: "base"})
+		workdir.KeepCaches()
+		show(head)
+		if isWarm() {
+			t.Error("one version has the caches of another")
+		}
+		if err := workdir.Resume(base); err != nil || !isWarm() {
+			t.Errorf("the kept caches are gone: %v", err)
+		}
+		if workdir.Resume(head) == nil {
+			t.Error("a version was resumed without its caches")
+		}
+		show(base)
+		if isWarm() {
+			t.Error("Show left the kept caches")
+		}
+	})
+}

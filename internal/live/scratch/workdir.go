@@ -30,12 +30,14 @@ type Workdir struct {
 	shown *Version
 	// hidden says where each version that was made waits while another is shown.
 	hidden map[*Version]string
+	// kept marks the versions that still have their caches while they wait.
+	kept map[*Version]bool
 }
 
 func (s *Space) newWorkdir(dir string) *Workdir {
 	original := s.options.Checkout.Root
 	root := filepath.Join(dir, "fs", original[len(filepath.VolumeName(original)):])
-	return &Workdir{Root: root, space: s, dir: dir, hidden: map[*Version]string{}}
+	return &Workdir{Root: root, space: s, dir: dir, hidden: map[*Version]string{}, kept: map[*Version]bool{}}
 }
 
 // Show puts a version at Root, without the caches of earlier runs.
@@ -51,16 +53,48 @@ func (w *Workdir) show(ctx context.Context, version *Version) error {
 		if err := surround(w.Root, w.space.options.Checkout.Root); err != nil {
 			return err
 		}
-	} else if err := errors.Join(clearCaches(w.Root), os.Rename(w.Root, w.hidden[w.shown])); err != nil {
+	} else if err := w.hide(); err != nil {
 		return err
 	}
 	w.shown = version
 	if dir, made := w.hidden[version]; made {
+		if w.kept[version] {
+			delete(w.kept, version)
+			if err := clearCaches(dir); err != nil {
+				return err
+			}
+		}
 		return os.Rename(dir, w.Root)
 	}
 	w.hidden[version] = filepath.Join(w.dir, strconv.Itoa(len(w.hidden)))
 	c := copier{checkout: w.space.options.Checkout, to: w.Root, version: version, space: w.space.dir}
 	return errors.Join(c.run(ctx), w.space.repo.Write(filepath.Join(w.Root, ".git")))
+}
+
+// hide takes the version that is shown away from Root.
+func (w *Workdir) hide() error {
+	if !w.kept[w.shown] {
+		if err := clearCaches(w.Root); err != nil {
+			return err
+		}
+	}
+	return os.Rename(w.Root, w.hidden[w.shown])
+}
+
+// KeepCaches lets the version that is shown keep its caches for Resume, until Show is next given that version.
+// They lie in its own copy, so no other version sees them.
+func (w *Workdir) KeepCaches() { w.kept[w.shown] = true }
+
+// Resume puts a version back at Root, with the caches that KeepCaches left it.
+func (w *Workdir) Resume(version *Version) error {
+	if !w.kept[version] {
+		return errors.New("resuming a copy of the checkout whose caches are gone")
+	}
+	if err := w.hide(); err != nil {
+		return err
+	}
+	w.shown = version
+	return os.Rename(w.hidden[version], w.Root)
 }
 
 // surround makes the directories above a copy, with a link to every neighbour of those above the original.

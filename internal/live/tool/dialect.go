@@ -61,6 +61,8 @@ type dialect struct {
 	forwards bool
 	// oldInfo is true where `info print` is still spelled terragrunt-info.
 	oldInfo bool
+	// cachesProviders is true where Terragrunt gives OpenTofu a cache of providers unasked.
+	cachesProviders bool
 }
 
 // Legacy reports whether Terragrunt predates the command line that 0.73 introduced.
@@ -90,6 +92,8 @@ func (t *Tools) terragrunt(ctx context.Context) (*dialect, error) {
 		legacy:   !bytes.Contains(help.Stdout, []byte("TG_")),
 		forwards: bytes.Contains(help.Stdout, []byte(" run-all ")),
 		oldInfo:  bytes.Contains(help.Stdout, []byte(" terragrunt-info ")),
+
+		cachesProviders: bytes.Contains(help.Stdout, []byte(noAutoCache.current)),
 	}
 	return t.dialect, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/base/memo"
 )
 
 // Tools finds and runs the programs of one environment. It is safe for concurrent use.
@@ -19,6 +20,8 @@ type Tools struct {
 
 	mu      sync.Mutex
 	dialect *dialect
+	// locking says, by engine, whether it locks its cache of providers.
+	locking memo.Map[string, bool]
 }
 
 // Command is one run of tofu or terraform, alone or under Terragrunt.

@@ -183,3 +183,24 @@ func TestJSONAmongNoise(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyALockedCacheIsShared(t *testing.T) {
+	const cache, modern = PluginCacheDir + "=/cache", "TG_NO_AUTO_PROVIDER_CACHE_DIR"
+	for _, test := range []struct {
+		help, engine, env string
+		want              bool
+	}{
+		{modern, "OpenTofu v1.10.0", "", true},
+		{modern, "OpenTofu v1.10.0", modern + "=true", false},
+		{"", "OpenTofu v1.10.0", "", false},
+		{"", "OpenTofu v1.10.0", cache, true},
+		{modern, "OpenTofu v1.9.4", cache, false},
+		{modern, "Terraform v1.15.5", cache, false},
+		{"", "Terraform v1.15.5", "TERRAGRUNT_PROVIDER_CACHE=1", true},
+	} {
+		tools, _ := fake(t, map[string]string{"terragrunt": "echo " + test.help, "tofu": "echo " + test.engine}, test.env)
+		if got := tools.SharesProviders(t.Context(), ""); got != test.want {
+			t.Errorf("%+v: got %v", test, got)
+		}
+	}
+}

@@ -85,33 +85,40 @@ func runOf(u *graph.Unit, trail []string, plain []roots.Root) *roots.Run {
 }
 
 // planRoot plans a plain root as its run does, with the engine that its unit uses.
-func (v *verifier) planRoot(ctx context.Context, workdir *scratch.Workdir, p *pair) (*document, error) {
-	file := workdir.File("tfplan")
-	defer removePlan(file)
+func (v *verifier) planRoot(ctx context.Context, workdir *scratch.Workdir, p *pair, refresh bool) (*savedPlan, error) {
+	if err := v.base.show(ctx, workdir); err != nil {
+		return nil, err
+	}
 	args, env := v.variables(p.base)
 	ofRun := p.run.Environment()
 	for _, name := range slices.Sorted(maps.Keys(ofRun)) {
 		env = slices.Insert(env, 0, name+"="+ofRun[name])
 	}
-	var printed tool.Result
-	for _, arguments := range [][]string{
-		append([]string{"init", "-input=false", "-no-color"}, p.run.InitArguments()...),
-		slices.Concat(planArguments(file), p.run.PlanArguments(), args),
-		{"show", "-json", file},
-	} {
-		var err error
+	env = append(env, v.borrowProviders(ctx, workdir, v.head, p.head)...)
+	run := func(ctx context.Context, arguments ...string) (tool.Result, error) {
 		command := tool.Command{Engine: engineOf(p.head), Args: arguments, Env: env, Accept: []int{2}}
-		if printed, err = workdir.Terraform(ctx, p.run.Root, command); err != nil {
-			return nil, err
-		}
+		return workdir.Terraform(ctx, p.run.Root, command)
 	}
-	return readPlan(workdir, printed)
+	initArguments := append([]string{"init", "-input=false", "-no-color"}, p.run.InitArguments()...)
+	if _, err := run(ctx, initArguments...); err != nil {
+		return nil, v.base.cannotPlan(err)
+	}
+	saved := newSavedPlan(workdir, v.base, p.base)
+	saved.show = func(ctx context.Context) (tool.Result, error) { return run(ctx, "show", "-json", saved.file) }
+	arguments := slices.Concat([]string{"plan"}, p.run.PlanArguments(), planArguments(saved.file, refresh), args)
+	printed, err := run(ctx, arguments...)
+	if err != nil {
+		saved.remove()
+		return nil, v.base.cannotPlan(err)
+	}
+	return saved, saved.open(printed)
 }
 
 // engineOf gives a unit's terraform_binary, or "".
 func engineOf(u *graph.Unit) string {
 	for _, layer := range slices.Backward(u.Own.Layers()) {
-		if name := eval.Text(layer.Attribute(layer.File.Body(), "terraform_binary")); name != "" && eval.KnownText(name) {
+		name := eval.Text(layer.Attribute(layer.File.Body(), "terraform_binary"))
+		if name != "" && eval.KnownText(name) {
 			return name
 		}
 	}

@@ -10,7 +10,7 @@ import (
 // CacheLife is how long a pass is believed. The key covers code and state, but not the infrastructure itself.
 const CacheLife = 6 * time.Hour
 
-const cacheVersion = 1
+const cacheVersion = 2
 
 // cache holds one small file for each pass. A nil cache, and the empty key, hold nothing. A cache that cannot
 // be read or written only costs time, so its errors are dropped.
@@ -20,10 +20,11 @@ type cache struct {
 }
 
 type pass struct {
-	Version   int       `json:"version"`
-	At        time.Time `json:"at"`
-	Pending   int       `json:"pending"`
-	PathBound int       `json:"path_bound"`
+	Version   int             `json:"version"`
+	At        time.Time       `json:"at"`
+	Pending   []PendingChange `json:"pending"`
+	PathBound int             `json:"path_bound"`
+	Refreshed string          `json:"refreshed"`
 }
 
 func openCache(gitDir string, now time.Time) *cache {
@@ -52,7 +53,13 @@ func (c *cache) put(key string, result Unit) {
 	if c == nil || key == "" || result.Status != Same {
 		return
 	}
-	data, err := json.Marshal(pass{cacheVersion, c.now.UTC().Truncate(time.Second), result.Pending, result.PathBound})
+	data, err := json.Marshal(pass{
+		Version:   cacheVersion,
+		At:        c.now.UTC().Truncate(time.Second),
+		Pending:   result.PendingChanges,
+		PathBound: result.PathBound,
+		Refreshed: result.Refreshed,
+	})
 	if err == nil && os.MkdirAll(c.dir, 0o700) == nil {
 		// A torn file is not JSON, and so no pass.
 		_ = os.WriteFile(filepath.Join(c.dir, key), data, 0o600)
@@ -63,6 +70,8 @@ func (c *cache) put(key string, result Unit) {
 func clearCache(gitDir string) { _ = os.RemoveAll(openCache(gitDir, time.Now()).dir) }
 
 func (p pass) fill(u Unit) Unit {
-	u.Status, u.Pending, u.PathBound, u.CachedAt = Same, p.Pending, p.PathBound, p.At
+	u.Status, u.CachedAt = Same, p.At
+	u.Pending, u.PendingChanges = len(p.Pending), p.Pending
+	u.PathBound, u.Refreshed = p.PathBound, p.Refreshed
 	return u
 }

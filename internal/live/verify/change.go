@@ -34,14 +34,23 @@ type side struct {
 
 // show is not cut short by a unit's timeout, which would leave the workdir half made for the next unit.
 func (s *side) show(ctx context.Context, workdir *scratch.Workdir) error {
-	copying, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() {
+	copying, stop := withoutDeadline(ctx)
+	defer stop()
+	return workdir.Show(copying, s.version)
+}
+
+// withoutDeadline gives a context that ends when ctx is cancelled, but not when it runs out of time.
+func withoutDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unwatch := context.AfterFunc(ctx, func() {
 		if errors.Is(ctx.Err(), context.Canceled) {
 			cancel()
 		}
-	})()
-	return workdir.Show(copying, s.version)
+	})
+	return lasting, func() {
+		unwatch()
+		cancel()
+	}
 }
 
 // change is both sides, and the paths at which they differ.

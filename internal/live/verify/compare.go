@@ -117,6 +117,7 @@ func (u *Unit) compare(basePlan, headPlan *document, hidden secrets) {
 			u.PathBound++
 		default:
 			u.Pending++
+			u.PendingChanges = append(u.PendingChanges, PendingChange{hidden.scrubKeys(address), base.action})
 		}
 	}
 	u.Status = Same

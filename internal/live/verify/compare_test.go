@@ -107,3 +107,11 @@ func spelled(differences []Difference) string {
 	}
 	return strings.Join(parts, "|")
 }
+
+func TestAPendingChangeIsNamedWithoutItsSecretKey(t *testing.T) {
+	plan := `{'resource_changes': [{'address': 'hunter2.r[\'hunter2\']', 'mode': 'managed', 'change':
+		{'actions': ['create'], 'after': {'a': 'hunter2'}, 'after_sensitive': {'a': true}}}]}`
+	if got := fmt.Sprint(compared(t, plan, plan).PendingChanges); got != `[{hunter2.r["(sensitive)"] create}]` {
+		t.Errorf("got %s", got)
+	}
+}

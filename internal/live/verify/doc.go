@@ -10,6 +10,9 @@
 //   - When in doubt, a unit is affected.
 //   - Only two complete plans that agree are a pass. A unit that appeared, disappeared or could not be planned is not.
 //     The one exception is a unit that `region add` made, and recorded.
+//   - The two sides share no working directory, backend, module or lock file. They share packages of providers only.
+//   - Plans that did not refresh pass only if they started from one state, with providers that are known to be alike.
 //   - A Report holds no value that either plan marks sensitive.
-//   - The cache holds passes only, and no value. Its key covers every state that the plans read.
+//   - The cache holds passes only, and no value but the keys in an address. Its key covers every state that the
+//     plans read.
 package verify

@@ -53,6 +53,7 @@ func (v *verifier) key(ctx context.Context, workdir *scratch.Workdir, p *pair) (
 // runStamp covers what all units share: the base, the flags, the environment and the programs.
 func (v *verifier) runStamp() string {
 	parts := slices.Concat([]string{v.commit.Commit, v.space.Clones}, v.SourceMap, v.Graph.Options.VarFlags)
+	parts = append(parts, fmt.Sprint("refresh ", v.Refresh))
 	for _, name := range v.uncommitted {
 		parts = append(parts, name, v.sideStamp(v.base, name))
 	}

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,49 +58,60 @@ func parseDocument(text []byte, sawCopy bool) (*document, error) {
 	return plan, nil
 }
 
-// planSide plans the half of a pair that the workdir shows.
-func (v *verifier) planSide(ctx context.Context, workdir *scratch.Workdir, on *side, p *pair) (*document, error) {
-	switch {
-	case on == v.head:
-		return v.plan(ctx, workdir, on, p.head)
-	case p.run != nil:
-		return v.planRoot(ctx, workdir, p)
+// planBase plans the base of a pair, which may be a plain root.
+func (v *verifier) planBase(ctx context.Context, workdir *scratch.Workdir, p *pair, refresh bool) (*savedPlan, error) {
+	if p.run != nil {
+		return v.planRoot(ctx, workdir, p, refresh)
 	}
-	return v.plan(ctx, workdir, on, p.base)
+	return v.planUnit(ctx, workdir, v.base, p.base, refresh)
 }
 
-func planArguments(file string) []string {
-	return []string{"plan", "-lock=false", "-input=false", "-no-color", "-out=" + file}
+// planArguments come after those of TF_CLI_ARGS and extra_arguments, and so override a -refresh there.
+func planArguments(file string, refresh bool) []string {
+	return []string{"-lock=false", "-input=false", "-no-color", fmt.Sprint("-refresh=", refresh), "-out=" + file}
 }
 
-func removePlan(file string) { _ = os.Remove(file) }
-
-// plan runs the plan of a unit on the side that the workdir shows.
-func (v *verifier) plan(ctx context.Context, workdir *scratch.Workdir, on *side, u *graph.Unit) (*document, error) {
-	if err := v.checkIsolated(workdir, on, u); err != nil {
+// planUnit plans one unit on one side, from cold caches. An error that is no *planError is a fault of the workdir.
+// The caller removes the plan.
+func (v *verifier) planUnit(
+	ctx context.Context, workdir *scratch.Workdir, on *side, u *graph.Unit, refresh bool,
+) (*savedPlan, error) {
+	if err := on.show(ctx, workdir); err != nil {
 		return nil, err
 	}
-	file := workdir.File("tfplan")
-	defer removePlan(file)
+	if err := v.checkIsolated(workdir, on, u); err != nil {
+		return nil, on.cannotPlan(err)
+	}
+	saved := newSavedPlan(workdir, on, u)
+	saved.show = func(ctx context.Context) (tool.Result, error) { return v.showPlan(ctx, workdir, u, saved.file) }
 	args, env := v.variables(u)
+	env = append(env, v.borrowProviders(ctx, workdir, on, u)...)
 	// A download_dir outside the copy would still hold the other side's code and backend.
 	setsDownloadDir := func(c *unit.Config) bool { return c.File.Body().Attributes["download_dir"] != nil }
-	if slices.ContainsFunc(u.Own.Layers(), setsDownloadDir) {
+	sharesDir := slices.ContainsFunc(u.Own.Layers(), setsDownloadDir)
+	if sharesDir {
 		env = append(env, "TG_SOURCE_UPDATE=true", "TERRAGRUNT_SOURCE_UPDATE=true")
 	}
-	args = append(planArguments(file), args...)
-	// The unit's own arguments may ask for -detailed-exitcode.
-	if _, err := workdir.Terragrunt(ctx, u.Dir, tool.Command{Args: args, Env: env, Accept: []int{2}}); err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(file); err != nil {
-		return nil, errors.New("no plan was written, as happens to a unit that is skipped or excluded")
-	}
-	printed, err := v.showPlan(ctx, workdir, u, file)
+	printed, err := workdir.Terragrunt(ctx, u.Dir, tool.Command{
+		Args: slices.Concat([]string{"plan"}, planArguments(saved.file, refresh), args),
+		Env:  env,
+		// The unit's own arguments may ask for -detailed-exitcode.
+		Accept: []int{2},
+	})
 	if err != nil {
+		saved.remove()
+		return nil, on.cannotPlan(err)
+	}
+	err = saved.open(printed)
+	if err == nil && sharesDir {
+		// The other side is about to replace the directory that reading needs.
+		_, err = saved.read(ctx, secrets{})
+	}
+	if err != nil {
+		saved.remove()
 		return nil, err
 	}
-	return readPlan(workdir, printed)
+	return saved, nil
 }
 
 func readPlan(workdir *scratch.Workdir, printed tool.Result) (*document, error) {

@@ -13,11 +13,13 @@ import (
 type Report struct {
 	Version int `json:"version"`
 	// Passed says that every unit in Units is the same, or a copy.
-	Passed       bool     `json:"passed"`
-	Base         git.Base `json:"base"`
-	Shard        string   `json:"shard,omitempty"`
-	ChangedFiles int      `json:"changed_files"`
-	Summary      Summary  `json:"summary"`
+	Passed bool     `json:"passed"`
+	Base   git.Base `json:"base"`
+	Shard  string   `json:"shard,omitempty"`
+	// Refresh says that every plan was asked to refresh.
+	Refresh      bool    `json:"refresh,omitempty"`
+	ChangedFiles int     `json:"changed_files"`
+	Summary      Summary `json:"summary"`
 	// Units are the affected units in scope and in this shard, by directory.
 	Units []Unit `json:"units"`
 }
@@ -64,12 +66,22 @@ type Unit struct {
 	// Detail says why the unit failed, or what else a person should know.
 	Detail      string       `json:"detail,omitempty"`
 	Differences []Difference `json:"differences,omitempty"`
-	// Pending counts the changes that both plans have alike: drift from before.
-	Pending int `json:"pending"`
+	// Pending counts the changes that both plans have alike, and PendingChanges names them.
+	Pending        int             `json:"pending"`
+	PendingChanges []PendingChange `json:"pending_changes,omitempty"`
 	// PathBound counts the changes that both plans have only because they ran in a copy of the checkout.
 	PathBound int `json:"path_bound,omitempty"`
+	// Refreshed says why the plans refreshed though nobody asked for that.
+	Refreshed string `json:"refreshed,omitempty"`
 	// CachedAt is when an earlier run found this pass.
 	CachedAt time.Time `json:"cached_at,omitzero"`
+}
+
+// PendingChange is a change to a resource or an output that the base plans too.
+type PendingChange struct {
+	// Address is a resource's, or "output.NAME".
+	Address string `json:"address"`
+	Action  string `json:"action"`
 }
 
 // Difference is a resource or an output that the two plans treat differently.

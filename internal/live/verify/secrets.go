@@ -3,6 +3,7 @@ package verify
 import (
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -168,4 +169,12 @@ func (s secrets) scrub(text string) string {
 		}
 	}
 	return text
+}
+
+// instanceKey is a key of for_each, as an address spells it.
+var instanceKey = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]`)
+
+// scrubKeys takes the secrets out of an address. Only its keys are values.
+func (s secrets) scrubKeys(address string) string {
+	return instanceKey.ReplaceAllStringFunc(address, s.scrub)
 }

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -24,10 +23,12 @@ type Options struct {
 	// Scope selects units by their directory on either side. The zero Scope is all of them.
 	Scope graph.Scope
 	Shard Shard
-	// Timeout limits the time for one unit, both plans together, unless it is zero.
+	// Timeout limits the time for one unit, all its plans together, unless it is zero.
 	Timeout time.Duration
 	// NoCache neither reads nor records earlier passes.
 	NoCache bool
+	// Refresh refreshes in every plan, and not only where a pass would be in doubt without.
+	Refresh bool
 	// Progress may be nil.
 	Progress progress.Reporter
 }
@@ -44,7 +45,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err := v.readSides(ctx); err != nil {
 		return nil, err
 	}
-	report := &Report{Version: 1, Base: v.commit, Shard: options.Shard.String(), ChangedFiles: len(v.paths)}
+	report := &Report{
+		Version: 1, Base: v.commit, Shard: options.Shard.String(), Refresh: options.Refresh, ChangedFiles: len(v.paths),
+	}
 	pairs, err := v.choose(report)
 	if err != nil {
 		return nil, err
@@ -132,45 +135,4 @@ func (v *verifier) judgeAll(ctx context.Context, pairs []*pair) ([]Unit, error) 
 		results[i], err = v.judge(ctx, dir, pairs[i])
 		return err
 	})
-}
-
-// judge gives the verdict on one unit. An error is a fault of the workdir, and ends the run.
-func (v *verifier) judge(ctx context.Context, workdir *scratch.Workdir, p *pair) (Unit, error) {
-	result := p.describe()
-	if !p.complete() {
-		return result, nil
-	}
-	if len(p.cachedStates) > 1 {
-		return result.failed(v.base, severalStates, false), nil
-	}
-	if v.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, v.Timeout)
-		defer cancel()
-	}
-	key, err := v.key(ctx, workdir, p)
-	if err != nil {
-		return result, err
-	}
-	if earlier, ok := v.cache.get(key); ok {
-		return earlier.fill(result), nil
-	}
-	var plans [2]*document
-	hidden := secrets{}
-	for i, on := range []*side{v.base, v.head} {
-		if err := on.show(ctx, workdir); err != nil {
-			return result, err
-		}
-		if plans[i], err = v.planSide(ctx, workdir, on, p); err != nil {
-			return result.failed(on, hidden.scrub(err.Error()), errors.Is(ctx.Err(), context.DeadlineExceeded)), nil
-		}
-		hidden.addMarked(plans[i])
-		hidden.addRead(on.graph, p.units()[i], plans[i])
-	}
-	result.compare(plans[0], plans[1], hidden)
-	if result.Status == Different {
-		result.Detail = p.hint()
-	}
-	v.cache.put(key, result)
-	return result, nil
 }

@@ -14,10 +14,11 @@ import (
 const (
 	mostDifferences = 20
 	mostAttributes  = 10
+	mostPending     = 10
 	longestValue    = 160
 )
 
-// Verified renders the report for a terminal: the units that need a person or have drift, then the verdict.
+// Verified renders the report for a terminal: the units that need a person or have pending changes, then the verdict.
 func Verified(r *verify.Report, colours term.Palette) string {
 	var text strings.Builder
 	for _, u := range r.Units {
@@ -55,6 +56,9 @@ func unitRemarks(u verify.Unit) string {
 	if u.PathBound > 0 {
 		remarks = append(remarks, words.Count(u.PathBound, "change")+" tied to the checkout's path")
 	}
+	if u.Refreshed != "" {
+		remarks = append(remarks, "refreshed, since "+u.Refreshed)
+	}
 	if !u.CachedAt.IsZero() {
 		remarks = append(remarks, "cached")
 	}
@@ -64,7 +68,7 @@ func unitRemarks(u verify.Unit) string {
 	return " (" + strings.Join(remarks, "; ") + ")"
 }
 
-// unitLines gives the detail and the differences, each safe to print.
+// unitLines gives the detail, the differences and the pending changes, each safe to print.
 func unitLines(u verify.Unit) []string {
 	var lines []string
 	for line := range strings.Lines(u.Detail) {
@@ -84,7 +88,15 @@ func unitLines(u verify.Unit) []string {
 	if more := len(u.Differences) - mostDifferences; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more; --format json lists them all", more))
 	}
-	return lines
+	return append(lines, pendingLines(u)...)
+}
+
+func pendingLines(u verify.Unit) []string {
+	lines := make([]string, len(u.PendingChanges))
+	for i, change := range u.PendingChanges {
+		lines[i] = words.Safe(fmt.Sprintf("%s: %s, already pending", change.Address, change.Action))
+	}
+	return words.First(lines, mostPending)
 }
 
 // abridged cuts two long values down to the place where they part.

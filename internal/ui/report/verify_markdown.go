@@ -17,15 +17,15 @@ func Markdown(r *verify.Report) string {
 	var text strings.Builder
 	compared := escapeMarkdown(strings.Join(whatWasCompared(r), " "))
 	fmt.Fprintf(&text, "## tfrewire verify\n\n**%s**\n\n%s\n", verifiedVerdict(r), compared)
-	var same, copied []string
+	var same, copied []verify.Unit
 	left := 0
 	for _, u := range r.Units {
 		if u.Status == verify.Same {
-			same = append(same, words.Safe(u.Unit+unitRemarks(u)))
+			same = append(same, u)
 			continue
 		}
 		if u.Status == verify.Copied {
-			copied = append(copied, words.Safe(u.Unit+unitRemarks(u)))
+			copied = append(copied, u)
 			continue
 		}
 		section := fmt.Sprintf("\n### %s: %s\n\n%s", u.Status, escapeMarkdown(u.Unit+unitRemarks(u)),
@@ -40,8 +40,9 @@ func Markdown(r *verify.Report) string {
 		fmt.Fprintf(&text,
 			"\nThere is no room for %s; `--format json` lists them all.\n", words.Count(left, "more unit"))
 	}
-	fold := func(units []string, verdict string) {
-		if list := fenced(units); len(units) > 0 && text.Len()+len(list) <= longestComment {
+	fold := func(units []verify.Unit, verdict string) {
+		list := fenced(passedLines(units))
+		if len(units) > 0 && text.Len()+len(list) <= longestComment {
 			fmt.Fprintf(&text, "\n<details><summary>%s %s</summary>\n\n%s\n</details>\n",
 				words.Count(len(units), "unit"), verdict, list)
 		}
@@ -49,6 +50,18 @@ func Markdown(r *verify.Report) string {
 	fold(copied, "copied")
 	fold(same, "as before")
 	return text.String()
+}
+
+// passedLines lists units that passed, each with its pending changes.
+func passedLines(units []verify.Unit) []string {
+	var lines []string
+	for _, u := range units {
+		lines = append(lines, words.Safe(u.Unit+unitRemarks(u)))
+		for _, line := range pendingLines(u) {
+			lines = append(lines, "  "+line)
+		}
+	}
+	return lines
 }
 
 var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#@$!]")

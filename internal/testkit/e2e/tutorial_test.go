@@ -56,7 +56,8 @@ func TestTheTutorialShowsWhatItsCommandsPrint(t *testing.T) {
 	})
 	requireEqual(t, "the commands outside a console block", len(steps), 0)
 	if *update {
-		if err := os.WriteFile(filepath.Join(fixture.Root(t), "docs", "tutorial.md"), []byte(current), 0o644); err != nil {
+		page := filepath.Join(fixture.Root(t), "docs", "tutorial.md")
+		if err := os.WriteFile(page, []byte(current), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -12,6 +12,7 @@ moto_packages      := moto flask flask-cors boto3
 providers_packages := terraform-provider-aws=6.46.0
 archive_packages   := terraform-provider-archive=2.8.0
 lint_packages      := golangci-lint=2.12.2
+script_packages    := typescript=5.9.3 biome=2.4.10
 tflint_packages    := tflint=0.62.1
 release_packages   := goreleaser=2.11.2
 
@@ -27,7 +28,7 @@ with = PATH="$$PATH:$(TFREWIRE_TOOLS)/$(1)/bin"
 # The packages that have tests under the e2e tag.
 e2e_packages = $(sort $(dir $(shell grep -rlE --include='*_test.go' '^//go:build.*e2e' ./cmd ./internal ./pkg ./docs ./fixtures 2>/dev/null)))
 
-.PHONY: build install test expected cover race lint api e2e matrix tools providers demo bench dist generate clean
+.PHONY: build install test expected cover race lint lint-page api e2e matrix tools providers demo bench dist generate clean
 
 build:
 	go build -o bin/tfrewire ./cmd/tfrewire
@@ -57,12 +58,20 @@ cover:
 	go tool cover -html bin/cover.out -o bin/cover.html
 	@go tool cover -func bin/cover.out | tail -n 1
 
-lint:
+lint: lint-page
 	@$(call provide,golangci-lint,lint)
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
 	go vet -tags e2e ./...
 	GOOS=windows go build ./...
 	$(call with,lint) golangci-lint run
+
+# The types, the lint and the format of the graph page's scripts. Another version of these tools would judge them
+# differently, so they never come from PATH. `make lint-page BIOMEFLAGS=--write` formats them.
+lint-page: export CONDA_PREFIX = $(TFREWIRE_TOOLS)/script
+lint-page:
+	@[ -x "$$CONDA_PREFIX/bin/biome" ] || { $(call fetch,script); }
+	PATH="$$CONDA_PREFIX/bin:$$PATH" tsc --project internal/ui/picture/page
+	cd internal/ui/picture/page && "$$CONDA_PREFIX/bin/biome" check --error-on-warnings $(BIOMEFLAGS)
 
 # Fails where pkg/ would break a program that was written for the first release. Each record in .ci/api is what
 # `apidiff -w` wrote for a package at 0b2033a, and is never rewritten. apidiff exits 0 whatever it finds.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfrewire/tfrewire/internal/app/workspace"
 	"github.com/tfrewire/tfrewire/internal/ui/cli"
 	"github.com/tfrewire/tfrewire/internal/ui/picture"
 	"github.com/tfrewire/tfrewire/internal/ui/term"
@@ -54,7 +55,7 @@ func drawGraph(c *cli.Context) error {
 	case formatJSON:
 		return writeJSON(c.App.Writer, drawn)
 	case formatHTML:
-		if text, err = drawn.HTML(filepath.Base(w.Checkout().Root)); err != nil {
+		if text, err = graphPage(c, w, drawn, found); err != nil {
 			return err
 		}
 	case formatMermaid:
@@ -70,4 +71,25 @@ func drawGraph(c *cli.Context) error {
 	}
 	_, err = io.WriteString(c.App.Writer, text)
 	return err
+}
+
+// graphPage gives the picture as HTML.
+func graphPage(c *cli.Context, w *workspace.Workspace, drawn *picture.Picture, found workspace.Scan) (string, error) {
+	request := picture.Request{
+		Title:     filepath.Base(w.Checkout().Root),
+		Dir:       w.Dir(),
+		Selection: selection(c),
+	}
+	// A page is passed around, so it gets only the names: a value may be a secret, or a path of this machine.
+	otherFlags := []string{flagConfig, flagVar, flagVarFile, flagSourceMap, flagSchema, flagStrict, flagMatchByKey}
+	for _, name := range otherFlags {
+		if c.IsSet(name) {
+			request.OtherFlags = append(request.OtherFlags, "--"+name)
+		}
+	}
+	whole := drawn
+	if request.IsScoped() {
+		whole = picture.Whole(w, found.Adoption)
+	}
+	return drawn.HTML(request, whole)
 }

@@ -22,6 +22,16 @@ func cyclic(t *testing.T) *sandbox.Sandbox {
 	return s
 }
 
+func mixedRepository(t *testing.T) *sandbox.Sandbox {
+	t.Helper()
+	return sandbox.Offline(t, fixture.Load(t, "testdata/page.txtar"))
+}
+
+func plainRepository(t *testing.T) *sandbox.Sandbox {
+	t.Helper()
+	return sandbox.Offline(t, fixture.Load(t, "../../../fixtures/offline/adopt-scan-plain-roots.txtar"))
+}
+
 func TestGraphFollowsAConversion(t *testing.T) {
 	t.Parallel()
 	s := sandbox.Offline(t, fixture.Named(t, "convert-cycle"))

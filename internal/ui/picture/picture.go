@@ -50,10 +50,14 @@ type Unit struct {
 	Environment string `json:"environment,omitempty"`
 	Module      string `json:"module,omitempty"`
 	State       State  `json:"state"`
+	// NotInspected says why the unit's code could not be read, and what to do.
+	NotInspected string `json:"not_inspected,omitempty"`
 	// Region is that of the unit's directory. RegionMismatch says that its provider or an input names another.
 	Region         string `json:"region,omitempty"`
 	RegionMismatch bool   `json:"region_mismatch,omitempty"`
 }
+
+func (u Unit) inScope() bool { return u.State != OutOfScope && u.State != NotAUnit }
 
 // Module is code that a unit in scope runs or calls, or that holds a lookup.
 type Module struct {
@@ -148,6 +152,7 @@ func (p *Picture) addUnits(d drawable, scope graph.Scope, dirs []string) {
 	for _, row := range p.Lookups {
 		rows[row.Unit] = append(rows[row.Unit], row)
 	}
+	unread := unreadModules(d.today)
 	for _, dir := range dirs {
 		node := Unit{Dir: dir, State: NotAUnit}
 		switch u := d.byDir[dir]; {
@@ -158,6 +163,7 @@ func (p *Picture) addUnits(d drawable, scope graph.Scope, dirs []string) {
 			node.Environment, node.State = u.Environment, OutOfScope
 			if scope.Has(u) {
 				node.Module, node.State = u.ModuleDir(), stateOf(u, rows[dir])
+				node.NotInspected = whyNotInspected(u, unread)
 			}
 		case scope.Has(u):
 			node.Environment, node.Module, node.State = u.Environment, u.ModuleDir(), p.plainState(dir)
@@ -213,5 +219,7 @@ func (p *Picture) addModules(d drawable) {
 		slices.Sort(called)
 		p.Modules = append(p.Modules, Module{dir, slices.Compact(called)})
 	}
-	slices.SortFunc(p.Modules, func(a, b Module) int { return cmp.Compare(a.Dir, b.Dir) })
+	slices.SortFunc(p.Modules, inOrderOfDir)
 }
+
+func inOrderOfDir(a, b Module) int { return cmp.Compare(a.Dir, b.Dir) }

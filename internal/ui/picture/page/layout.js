@@ -1,75 +1,145 @@
 // Layouts are computed here in one pass, since a force layout takes seconds on a large estate and differs each time.
-// A layout gives { width, height } and sets x and y on each node, from the top left corner.
-const NODE_HEIGHT = 26, ROW = 36, GUTTER = 64, TILE = 20, BOX_GAP = 56;
+// A layout gives its size, and sets x and y on each spot: its centre, from the top left corner.
+import { groupBy } from "./text.js";
 
-// ranksOf puts what is read before what reads it. An edge that closes a cycle counts for nothing.
-function ranksOf(nodes, targets) {
+/**
+ * @typedef {{ x: number, y: number, width: number }} Spot
+ * @typedef {{ width: number, height: number }} Size
+ * @typedef {Size & { spots: Spot[] }} Box
+ */
+
+export const NODE_HEIGHT = 26;
+export const TILE = 20;
+const ROW = 36;
+const RANK_GAP = 64;
+const COLUMN_GAP = 20;
+const BOX_GAP = 56;
+const BOX_TITLE = 12;
+
+/**
+ * Puts what is read before what reads it.
+ * @param {Spot[]} spots
+ * @param {(spot: Spot) => Spot[]} targetsOf
+ */
+function ranksOf(spots, targetsOf) {
+  /** @type {Map<Spot, number>} */
   const ranks = new Map();
-  const rank = (node) => {
-    if (!ranks.has(node)) {
-      ranks.set(node, -1);
-      ranks.set(node, 1 + Math.max(-1, ...targets.get(node).map(rank)));
-    }
-    return ranks.get(node);
+  /** @param {Spot} spot @returns {number} */
+  const rankOf = (spot) => {
+    const known = ranks.get(spot);
+    if (known !== undefined) return known;
+    // An edge that closes a cycle finds this, and so counts for nothing.
+    ranks.set(spot, -1);
+    const rank = 1 + Math.max(-1, ...targetsOf(spot).map(rankOf));
+    ranks.set(spot, rank);
+    return rank;
   };
-  nodes.forEach(rank);
-  return ranks;
+  return [...groupBy(spots, rankOf)].sort(([a], [b]) => a - b).map(([, rank]) => rank);
 }
 
-// layered lays nodes out in columns, each next to the mean of what it points at. A long rank wraps.
-function layered(nodes, links) {
-  const targets = new Map(nodes.map((node) => [node, []])), linked = new Set();
-  for (const { from, to } of links.filter((link) => targets.has(link.from) && targets.has(link.to))) {
-    targets.get(from).push(to);
-    linked.add(from).add(to);
-  }
-  const ranks = ranksOf(nodes, targets), joined = nodes.filter((node) => linked.has(node));
+/**
+ * Lays spots out in columns, each next to the mean of what it points at. A long rank wraps.
+ * @param {Spot[]} spots
+ * @param {{ from: Spot, to: Spot }[]} links
+ * @returns {Size}
+ */
+export function layered(spots, links) {
+  const own = new Set(spots);
+  const inner = links.filter((link) => own.has(link.from) && own.has(link.to));
+  const outgoing = groupBy(inner, (link) => link.from);
+  const linked = new Set(inner.flatMap((link) => [link.from, link.to]));
+  const joined = spots.filter((spot) => linked.has(spot));
+  /** @param {Spot} spot */
+  const targetsOf = (spot) => outgoing.get(spot)?.map((link) => link.to) ?? [];
+  /** @param {Spot} spot */
+  const pullOn = (spot) => targetsOf(spot).reduce((sum, target, _, all) => sum + target.y / all.length, 0);
+
   const mostRows = Math.max(8, Math.ceil(Math.sqrt(joined.length) * 3));
-  const pull = (node) => targets.get(node).reduce((sum, target) => sum + (target.y ?? 0), 0) / (targets.get(node).length || 1);
-  let x = 0, height = 0;
-  for (const [, rank] of [...groupBy(joined, (node) => ranks.get(node))].sort(([a], [b]) => a - b)) {
-    const sorted = rank.map((node) => [pull(node), node]).sort(([a], [b]) => a - b).map(([, node]) => node);
-    const columns = Math.ceil(sorted.length / mostRows);
+  let left = 0;
+  let height = 0;
+  for (const rank of ranksOf(joined, targetsOf)) {
+    rank.sort((a, b) => pullOn(a) - pullOn(b));
+    const columns = Math.ceil(rank.length / mostRows);
     for (let c = 0; c < columns; c++) {
-      const column = sorted.filter((_, i) => i % columns === c), width = Math.max(...column.map((node) => node.width));
-      column.forEach((node, i) => Object.assign(node, { x: x + width / 2, y: (i - (column.length - 1) / 2) * ROW }));
-      x += width + (c === columns - 1 ? GUTTER : 20);
+      const column = rank.filter((_, i) => i % columns === c);
+      const width = Math.max(...column.map((spot) => spot.width));
+      for (const [i, spot] of column.entries()) {
+        spot.x = left + width / 2;
+        spot.y = (i - (column.length - 1) / 2) * ROW;
+      }
+      left += width + (c === columns - 1 ? RANK_GAP : COLUMN_GAP);
       height = Math.max(height, column.length * ROW);
     }
   }
-  joined.forEach((node) => (node.y += height / 2));
-  return below({ width: Math.max(0, x - GUTTER), height }, nodes.filter((node) => !linked.has(node)));
+  for (const spot of joined) spot.y += height / 2;
+  const loose = spots.filter((spot) => !linked.has(spot));
+  return below({ width: Math.max(0, left - RANK_GAP), height }, loose);
 }
 
-// below puts the nodes that have no edge in a grid under the others.
+/** Puts the spots that have no edge in a grid under the others. @param {Size} size @param {Spot[]} loose */
 function below(size, loose) {
-  if (!loose.length) return size;
-  const cell = Math.max(...loose.map((node) => node.width)) + 12, top = size.height && size.height + ROW / 2;
-  const columns = Math.min(loose.length, Math.max(Math.floor(size.width / cell), Math.ceil(Math.sqrt((loose.length * ROW) / cell))));
-  loose.forEach((node, i) => Object.assign(node, { x: ((i % columns) + 0.5) * cell, y: top + (Math.floor(i / columns) + 0.5) * ROW }));
-  return { width: Math.max(size.width, columns * cell), height: top + Math.ceil(loose.length / columns) * ROW };
+  if (loose.length === 0) return size;
+  const cell = { width: Math.max(...loose.map((spot) => spot.width)) + 12, height: ROW };
+  const top = size.height > 0 ? size.height + ROW / 2 : 0;
+  const forSquare = Math.ceil(Math.sqrt((loose.length * ROW) / cell.width));
+  const columns = Math.min(loose.length, Math.max(Math.floor(size.width / cell.width), forSquare));
+  const rest = grid(loose, columns, cell, top);
+  return { width: Math.max(size.width, rest.width), height: rest.height };
 }
 
-// tiled lays nodes out as a block of small squares.
-function tiled(nodes) {
-  const columns = Math.max(6, Math.ceil(Math.sqrt(nodes.length * 1.6)));
-  nodes.forEach((node, i) => Object.assign(node, { x: ((i % columns) + 0.5) * TILE, y: (Math.floor(i / columns) + 0.5) * TILE }));
-  return { width: columns * TILE, height: Math.ceil(nodes.length / columns) * TILE };
+/** Lays spots out as a block of small squares. @param {Spot[]} spots */
+export function tiled(spots) {
+  const columns = Math.max(6, Math.ceil(Math.sqrt(spots.length * 1.6)));
+  return grid(spots, columns, { width: TILE, height: TILE }, 0);
 }
 
-// shelve moves the boxes into rows, as many to a row as shows them largest in a view of this shape.
-function shelve(boxes, aspect) {
-  const place = (limit) => {
-    let x = 0, y = 0, row = 0, width = 0;
-    for (const box of boxes) {
-      if (x > 0 && x + box.width > limit) [x, y, row] = [0, y + row + BOX_GAP + 12, 0];
-      Object.assign(box, { x, y });
-      [width, row, x] = [Math.max(width, x + box.width), Math.max(row, box.height), x + box.width + BOX_GAP];
+/** @type {(spots: Spot[], columns: number, cell: Size, top: number) => Size} */
+function grid(spots, columns, cell, top) {
+  for (const [i, spot] of spots.entries()) {
+    spot.x = ((i % columns) + 0.5) * cell.width;
+    spot.y = top + (Math.floor(i / columns) + 0.5) * cell.height;
+  }
+  return { width: columns * cell.width, height: top + Math.ceil(spots.length / columns) * cell.height };
+}
+
+/** Gives the corner of each box, in rows no wider than limit. @param {Box[]} boxes @param {number} limit */
+function inRows(boxes, limit) {
+  const corners = [];
+  const size = { width: 0, height: 0 };
+  let x = 0;
+  let y = 0;
+  for (const box of boxes) {
+    if (x > 0 && x + box.width > limit) {
+      x = 0;
+      y = size.height + BOX_GAP + BOX_TITLE;
     }
-    return Math.max(width / aspect, y + row);
-  };
-  let sum = 0;
-  const limits = boxes.map((box) => (sum += box.width + BOX_GAP)), extents = limits.map(place);
-  place(limits[extents.indexOf(Math.min(...extents))]);
-  for (const box of boxes) box.nodes.forEach((node) => Object.assign(node, { x: node.x + box.x, y: node.y + box.y }));
+    corners.push({ box, x, y });
+    size.width = Math.max(size.width, x + box.width);
+    size.height = Math.max(size.height, y + box.height);
+    x += box.width + BOX_GAP;
+  }
+  return { corners, ...size };
+}
+
+/**
+ * Moves the boxes into rows, as many to a row as shows them largest.
+ * @param {Box[]} boxes
+ * @param {number} aspect The width of the view, over its height.
+ */
+export function shelve(boxes, aspect) {
+  /** @param {Size} size */
+  const extent = (size) => Math.max(size.width / aspect, size.height);
+  let best = inRows(boxes, 0);
+  let limit = 0;
+  for (const box of boxes) {
+    limit += box.width + BOX_GAP;
+    const tried = inRows(boxes, limit);
+    if (extent(tried) < extent(best)) best = tried;
+  }
+  for (const { box, x, y } of best.corners) {
+    for (const spot of box.spots) {
+      spot.x += x;
+      spot.y += y;
+    }
+  }
 }

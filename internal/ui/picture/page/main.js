@@ -1,45 +1,115 @@
-// The address holds the whole view, so Back works and a view can be shared as a link.
-const VIEW_KEYS = ["env", "status", "reason", "flag", "q", "unit", "module"];
-const search = document.getElementById("search");
+// Shows the view that the address holds, and turns the keyboard and the pointer into new views.
+import { cy, draw, fit } from "./canvas.js";
+import { showDetails } from "./details.js";
+import { byId } from "./elements.js";
+import { showFilters } from "./filters.js";
+import { showCrumbs, showLegend, showTotals } from "./frame.js";
+import { environments } from "./model.js";
+import { sceneOf } from "./scene.js";
+import { choosing, currentView, hashOf, stepBack, unchosen } from "./view.js";
 
-function currentView() {
-  const given = new URLSearchParams(location.hash.slice(1)), view = Object.fromEntries(VIEW_KEYS.map((key) => [key, given.get(key) ?? ""]));
-  // A link may be older than the page.
-  for (const [key, known] of [["env", environments], ["unit", units], ["module", modules]]) if (!known.has(view[key])) view[key] = "";
-  return view;
-}
+/** @import { Item } from "./model.js" */
+/** @import { View } from "./view.js" */
 
-function show() {
+const TYPING_PAUSE_MS = 150;
+
+const search = /** @type {HTMLInputElement} */ (byId("search"));
+let typingTimer = 0;
+/** A search is one entry of the history: its first keystroke adds the entry, and the others rewrite it. */
+let searchHasEntry = false;
+
+function render() {
   const view = currentView();
-  if (search.value.trim() !== view.q) search.value = view.q;
+  const scene = sceneOf(view);
+  if (search.value.trim() !== (view.q ?? "")) search.value = view.q ?? "";
   showFilters(view);
   showDetails(view);
-  showFrame(view, draw(sceneOf(view)));
+  showCrumbs(view, scene);
+  showLegend(scene);
+  draw(scene);
   document.body.dataset.shown = location.hash;
 }
 
-cy.on("tap", "node", ({ target }) => {
-  const item = target.scratch("item"), environment = target.scratch("environment");
-  if (item) location.hash = hashOf(focusOn(currentView(), item));
-  else if (environments.has(environment)) location.hash = hashOf({ ...unfocused(currentView()), env: environment });
-});
+/** Shows a new view. The link that led to it is drawn anew, so the focus needs a place to go. */
+function showChoice() {
+  clearTimeout(typingTimer);
+  searchHasEntry = false;
+  const focused = document.activeElement;
+  const filter = focused?.getAttribute("data-filter");
+  render();
+  if (focused !== document.body && focused?.isConnected) return;
+  const sameFilter = [...byId("filters").querySelectorAll("a")].find((link) => link.dataset.filter === filter);
+  (sameFilter ?? byId("heading")).focus();
+}
 
-let typing;
-search.addEventListener("input", () => {
-  clearTimeout(typing);
-  typing = setTimeout(() => location.replace(hashOf({ ...unfocused(currentView()), q: search.value.trim() })), 150);
-});
-document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && event.target !== search) {
+/** @param {View} view */
+function go(view) {
+  if (hashOf(view) !== hashOf(currentView())) history.pushState(null, "", hashOf(view));
+  showChoice();
+}
+
+function showSearch() {
+  clearTimeout(typingTimer);
+  const view = currentView();
+  const q = search.value.trim() || undefined;
+  if (q === view.q) return;
+  const hash = hashOf({ ...unchosen(view), q });
+  if (searchHasEntry) history.replaceState(null, "", hash);
+  else history.pushState(null, "", hash);
+  searchHasEntry = true;
+  render();
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.isComposing) return;
+  const isInSearch = event.target === search;
+  if (event.key === "/" && !isInSearch) {
     event.preventDefault();
+    search.focus();
     search.select();
-  } else if (event.key === "Escape" && event.target !== search) {
-    const view = currentView();
-    location.hash = hashOf(view.unit || view.module ? unfocused(view) : {});
+  } else if (event.key === "Enter" && isInSearch) {
+    showSearch();
+    byId("heading").focus();
+  } else if (event.key === "Escape") {
+    // Chromium would empty the box by itself, and Firefox would not.
+    event.preventDefault();
+    showSearch();
+    go(stepBack(currentView()));
   }
+}
+
+/** @param {cytoscape.EventObjectNode} event */
+function onTap({ target }) {
+  /** @type {Item | undefined} */
+  const item = target.scratch("item");
+  /** @type {string | undefined} */
+  const env = target.scratch("environment");
+  if (item) go(choosing(currentView(), item));
+  else if (env !== undefined && environments.has(env)) go({ ...unchosen(currentView()), env });
+}
+
+/** In a narrow window, the filters lie over the drawing while they are wanted. */
+function toggleFilters() {
+  const isOpen = document.body.classList.toggle("filtering");
+  byId("toggle").setAttribute("aria-expanded", String(isOpen));
+}
+
+search.addEventListener("input", () => {
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(showSearch, TYPING_PAUSE_MS);
 });
-document.getElementById("fit").addEventListener("click", fit);
-addEventListener("hashchange", show);
-new ResizeObserver(fit).observe(cy.container());
+search.addEventListener("focus", () => {
+  searchHasEntry = false;
+});
+document.addEventListener("keydown", onKey);
+byId("fit").addEventListener("click", fit);
+byId("toggle").addEventListener("click", toggleFilters);
+cy.on("tap", "node", onTap);
+addEventListener("hashchange", showChoice);
+new ResizeObserver(fit).observe(byId("canvas"));
+
+// A canvas has no elements, so this is how a test sees what is drawn.
+Object.assign(window, { cy });
 showTotals();
-show();
+render();

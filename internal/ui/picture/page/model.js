@@ -1,94 +1,192 @@
 // The picture's data, indexed. Names are only ever keys of a Map, since a directory may be called __proto__.
-const data = JSON.parse(document.getElementById("data").textContent);
+import { baseName, distinct, groupBy, naturally } from "./text.js";
+
+/** @import { Data, EdgeData, Lookup, State, UnitData } from "./data.js" */
+
+/**
+ * @typedef {"declared" | "lookup" | "undeclared" | "cycle" | "call"} Line
+ * @typedef {Omit<EdgeData, "from" | "to"> & { from: Unit, to: Unit, line: Line }} Edge
+ * @typedef {UnitData & UnitLinks} Unit
+ * @typedef {Unit | Module} Item
+ *
+ * @typedef {object} UnitLinks
+ * @property {false} isModule
+ * @property {string} environment
+ * @property {Module | undefined} runs
+ * @property {Edge[]} reads
+ * @property {Edge[]} readers
+ * @property {Lookup[]} lookups
+ *
+ * @typedef {object} Module
+ * @property {true} isModule
+ * @property {string} dir
+ * @property {Module[]} calls
+ * @property {Module[]} callers
+ * @property {Unit[]} runners
+ * @property {Lookup[]} lookups
+ */
+
+/** @type {Record<State, string>} */
+export const STATE_NAMES = {
+  done: "no lookup left",
+  ready: "ready to convert",
+  blocked: "needs a person",
+  accepted: "kept by the config",
+  "not-inspected": "not inspected",
+  plain: "plain root, ready to adopt",
+  left: "plain root that needs a person",
+  "out-of-scope": "out of scope",
+  "not-a-unit": "not a unit",
+};
+export const STATES = /** @type {State[]} */ (Object.keys(STATE_NAMES));
+
+/** @type {Record<Line, string>} */
+export const LINE_NAMES = {
+  declared: "dependency",
+  lookup: "lookup",
+  undeclared: "undeclared lookup",
+  cycle: "on a cycle",
+  call: "runs or calls",
+};
+export const LINES = /** @type {Line[]} */ (Object.keys(LINE_NAMES));
+
+/** @type {Data} */
+export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
 // The lookups of plain roots are shown as adopt and convert would leave them, in place of their rows with no unit.
-data.lookups = data.lookups.filter((lookup) => !lookup.root).concat(data.adoption?.lookups ?? []);
-const leftRoots = new Map(data.adoption?.left.map((left) => [left.root, left]));
+export const lookups = data.lookups.filter((lookup) => !lookup.root).concat(data.adoption?.lookups ?? []);
+export const leftRoots = new Map(data.adoption?.left.map((left) => [left.root, left]));
 
-const STATES = new Map([
-  ["done", "no lookup left"], ["ready", "ready to convert"], ["blocked", "needs a person"], ["accepted", "kept by the config"],
-  ["not-inspected", "not inspected"], ["plain", "plain root, ready to adopt"], ["left", "plain root that needs a person"],
-  ["out-of-scope", "out of scope"], ["not-a-unit", "not a unit"],
-]);
-const LINES = new Map([
-  ["declared", "dependency"], ["lookup", "lookup"], ["undeclared", "undeclared lookup"], ["cycle", "on a cycle"], ["call", "runs or calls"],
-]);
-const STATUSES = new Map([["convertible", "ready"], ["unused", "ready"], ["converted", "done"], ["kept", "blocked"]]);
-
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
-
-const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const naturally = new Intl.Collator("en", { numeric: true }).compare;
-const baseName = (dir) => dir.slice(dir.lastIndexOf("/") + 1);
-const lineOf = (edge) => (edge.cycle ? "cycle" : !edge.declared && !edge.plain ? "undeclared" : edge.lookups ? "lookup" : "declared");
-const isPlain = (unit) => unit?.state === "plain" || unit?.state === "left";
-const inScope = (unit) => unit.state !== "out-of-scope" && unit.state !== "not-a-unit";
-
-const units = new Map(data.units.map((unit) => [unit.dir, { ...unit, environment: unit.environment ?? "", reads: [], readers: [], lookups: [] }]));
-const modules = new Map(data.modules.map((module) => [module.dir, { dir: module.dir, isModule: true, calls: [], callers: [], runners: [], lookups: [] }]));
-const edges = data.edges.map((edge) => ({ ...edge, from: units.get(edge.from), to: units.get(edge.to), line: lineOf(edge) }));
-
-for (const edge of edges) {
-  edge.from.reads.push(edge);
-  edge.to.readers.push(edge);
+/** @type {Map<string | undefined, Module>} */
+export const modules = new Map();
+for (const { dir } of data.modules) {
+  modules.set(dir, { isModule: true, dir, calls: [], callers: [], runners: [], lookups: [] });
 }
 for (const { dir, calls } of data.modules) {
-  for (const called of calls.map((call) => modules.get(call)).filter(Boolean)) {
-    modules.get(dir).calls.push(called);
-    called.callers.push(modules.get(dir));
+  const caller = modules.get(dir);
+  for (const call of calls) {
+    const called = modules.get(call);
+    if (!caller || !called) continue;
+    caller.calls.push(called);
+    called.callers.push(caller);
   }
 }
-for (const unit of units.values()) modules.get(unit.module)?.runners.push(unit);
-for (const lookup of data.lookups) {
+
+/** @type {Map<string | undefined, Unit>} */
+export const units = new Map();
+for (const given of data.units) {
+  const runs = modules.get(given.module);
+  /** @type {Unit} */
+  const unit = { environment: "", ...given, isModule: false, runs, reads: [], readers: [], lookups: [] };
+  units.set(unit.dir, unit);
+  runs?.runners.push(unit);
+}
+
+for (const given of data.edges) {
+  const from = units.get(given.from);
+  const to = units.get(given.to);
+  if (!from || !to) continue;
+  const edge = { ...given, from, to, line: lineOf(given) };
+  from.reads.push(edge);
+  to.readers.push(edge);
+}
+
+for (const lookup of lookups) {
   units.get(lookup.unit)?.lookups.push(lookup);
   modules.get(lookup.module)?.lookups.push(lookup);
 }
 
-const environments = new Map([...groupBy([...units.values()].filter(inScope), (unit) => unit.environment)].sort(([a], [b]) => naturally(a, b)));
-const namesakes = groupBy(new Set([...units.values()].map((unit) => unit.environment)), baseName);
+/** @param {EdgeData} edge @returns {Line} */
+function lineOf(edge) {
+  if (edge.cycle) return "cycle";
+  // A plain root has nowhere to declare what it reads.
+  if (!edge.declared && !edge.plain) return "undeclared";
+  return edge.lookups > 0 ? "lookup" : "declared";
+}
 
-// An environment goes by its last name, where that is its alone.
-const environmentName = (dir) => (dir === "" ? "no environment" : dir === "." ? "(root)" : namesakes.get(baseName(dir))?.length === 1 ? baseName(dir) : dir);
-const localName = (unit) => (unit.environment && unit.dir.startsWith(unit.environment + "/") ? unit.dir.slice(unit.environment.length + 1) : unit.dir);
-const fullName = (item) => (item.isModule || localName(item) === item.dir ? item.dir : `${environmentName(item.environment)}/${localName(item)}`);
+/** @param {Item} item */
+export const kindOf = (item) => (item.isModule ? "module" : item.state);
 
-// closure gives all that next leads to from the starts. A start is among them only if something leads back to it.
-function closure(starts, next) {
-  const found = new Set(starts.flatMap(next));
-  for (const item of found) next(item).forEach((further) => found.add(further));
+/** @param {Unit} unit */
+export const isPlain = (unit) => unit.state === "plain" || unit.state === "left";
+
+/** @param {Unit} unit */
+export const isSettled = (unit) => unit.state === "done" || unit.state === "accepted";
+
+/** @param {Unit} unit */
+export const inScope = (unit) => unit.state !== "out-of-scope" && unit.state !== "not-a-unit";
+
+/** @param {Lookup} lookup */
+export const isUndeclared = (lookup) => lookup.undeclared === true;
+
+/** @param {Lookup} lookup */
+export const isInexact = (lookup) => lookup.exact === false;
+
+/** Gives the state that a unit would have with this lookup alone. @param {Lookup} lookup @returns {State} */
+export function stateOfLookup(lookup) {
+  if (lookup.status === "kept") return lookup.accepted ? "accepted" : "blocked";
+  return lookup.status === "converted" ? "done" : "ready";
+}
+
+/** @param {Lookup[]} some */
+export const unitsWith = (some) => distinct(some.flatMap((lookup) => units.get(lookup.unit) ?? []));
+
+export const unitsInScope = [...units.values()].filter(inScope);
+
+/** The units in scope, by the directory of their environment. */
+export const environments = new Map(
+  [...groupBy(unitsInScope, (unit) => unit.environment)].sort(([a], [b]) => naturally(a, b)),
+);
+
+const namesakes = groupBy(distinct([...units.values()].map((unit) => unit.environment)), baseName);
+
+/** An environment goes by its last name, where that is its alone. @param {string} dir */
+export function environmentName(dir) {
+  if (dir === "") return "no environment";
+  if (dir === ".") return "(root)";
+  return namesakes.get(baseName(dir))?.length === 1 ? baseName(dir) : dir;
+}
+
+/** Gives a unit's path from its environment. @param {Item} item */
+export function localName(item) {
+  const isBelow = !item.isModule && item.dir.startsWith(`${item.environment}/`);
+  return isBelow ? item.dir.slice(item.environment.length + 1) : item.dir;
+}
+
+/** @param {Item} item */
+export function fullName(item) {
+  if (item.isModule || localName(item) === item.dir) return item.dir;
+  return `${environmentName(item.environment)}/${localName(item)}`;
+}
+
+/**
+ * Gives the starts, and all that next leads to from them.
+ * @template T
+ * @param {T[]} starts
+ * @param {(item: T) => T[]} next
+ */
+export function closure(starts, next) {
+  const found = new Set(starts);
+  for (const item of found) {
+    for (const further of next(item)) found.add(further);
+  }
   return [...found];
 }
 
-const producersOf = (unit) => unit.reads.map((edge) => edge.to);
-const readersOf = (unit) => unit.readers.map((edge) => edge.from);
-const chainOf = (module) => [...new Set([module, ...closure([module], (m) => m.calls)])];
-const usersOf = (module) => [...new Set([module, ...closure([module], (m) => m.callers)])].flatMap((m) => m.runners);
+/** @param {Unit} unit */
+export const producersOf = (unit) => unit.reads.map((edge) => edge.to);
 
-// downstreamOf gives the other units that a change to these units' outputs could reach.
-function downstreamOf(changed) {
-  const own = new Set(changed);
-  return closure(changed, readersOf).filter((unit) => !own.has(unit));
-}
+/** @param {Unit} unit */
+export const readersOf = (unit) => unit.readers.map((edge) => edge.from);
 
-const mentions = (view, ...texts) => texts.some((text) => text?.toLowerCase().includes(view.q.toLowerCase()));
+/** Gives a module, and those that it calls at any depth. @param {Module | undefined} module */
+export const chainOf = (module) => closure(module ? [module] : [], (caller) => caller.calls);
 
-function lookupMatches(view, lookup) {
-  return (!view.env || lookup.environment === view.env) && (!view.status || lookup.status === view.status) &&
-    (!view.reason || lookup.reason === view.reason) && (view.flag !== "undeclared" || lookup.undeclared) &&
-    (view.flag !== "inexact" || lookup.exact === false) &&
-    (view.flag !== "cycle" || units.get(lookup.unit)?.reads.some((edge) => edge.cycle && edge.to.dir === lookup.producer)) &&
-    (!view.q || mentions(view, lookup.unit, lookup.address, lookup.module, units.get(lookup.unit)?.module));
-}
+/** Gives a module, and those that call it at any depth. @param {Module} module */
+export const modulesAbove = (module) => closure([module], (called) => called.callers);
 
-function unitMatches(view, unit) {
-  if (!inScope(unit) || (view.env && unit.environment !== view.env) || (view.flag === "cycle" && !unit.reads.some((edge) => edge.cycle))) return false;
-  const narrowsLookups = view.status || view.reason || (view.flag && view.flag !== "cycle");
-  return (!narrowsLookups && (!view.q || mentions(view, unit.dir, unit.module))) || unit.lookups.some((lookup) => lookupMatches(view, lookup));
-}
+/** @param {Module} module */
+export const usersOf = (module) => modulesAbove(module).flatMap((above) => above.runners);
+
+/** Gives the other units that a change to these units' outputs could reach. @param {Unit[]} changed */
+export const downstreamOf = (changed) => closure(changed, readersOf).slice(changed.length);

@@ -36,7 +36,7 @@ func TestAPagesErrorsFailTheTest(t *testing.T) {
 			tab.Await("window.breached")
 			// An entry of the console may arrive after the answer to a command.
 			tab.Screenshot()
-			for _, want := range []string{"logged", "thrown", "The policy style-src refused"} {
+			for _, want := range []string{"logged", "thrown", "The policy style-src-elem refused"} {
 				if !strings.Contains(seen.errors, want) {
 					t.Errorf("%q is not among the errors:\n%s", want, seen.errors)
 				}

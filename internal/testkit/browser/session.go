@@ -18,7 +18,7 @@ type Browser struct {
 	errors []string
 }
 
-// reportBreaches runs before every page. Firefox gives a breach of the policy to no console that a test can read.
+// reportBreaches runs before every page, since a browser need not tell the protocol of a breach of the policy.
 const reportBreaches = `() => addEventListener("securitypolicyviolation", (event) =>
 	console.error("The policy " + event.violatedDirective + " refused " + event.blockedURI))`
 

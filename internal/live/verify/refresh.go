@@ -57,6 +57,8 @@ func surroundings(u *graph.Unit) (settings []string, known bool) {
 	for name, value := range u.OwnEnvironment("plan") {
 		if !isPlanInput(name) {
 			note("variable", name, value)
+			// KUBECONFIG = "../kubeconfig" names another file once the unit or its module has moved.
+			known = known && !strings.HasPrefix(value, "../")
 		}
 	}
 	for _, args := range u.ExtraArgs {
@@ -109,7 +111,7 @@ func doubtFromPlan(plan *planfile.Plan) string {
 		return "only the engine can read the saved plan"
 	}
 	if _, known := plan.Providers(); !known {
-		return "a provider's settings come from a file, a data source or a resource"
+		return "a provider's settings come from more than locals and variables"
 	}
 	return ""
 }

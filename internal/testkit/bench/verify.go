@@ -38,20 +38,22 @@ func (b *bench) verify() {
 		taken := b.time(command{dir: dir, argv: argv, env: cloud.Env})
 		return cloudSample{taken, cloud.Refreshes() - before}
 	}
-	runAll := func(branch, verb string) cloudSample {
-		return coldAt(branch, "terragrunt", "run", "--all", "--non-interactive", "--", verb)
+	planAll := func(branch string) cloudSample {
+		return coldAt(branch, "terragrunt", "run", "--all", "--non-interactive", "--", "plan")
 	}
 	verify := func(flags ...string) cloudSample {
-		// Exit code 2 would count as a result, and a verify that fails early is fast.
-		mustPass := []string{"sh", "-c", `"$@" >&2`, "sh"}
+		// A verify that fails early, or finds nothing to plan, is fast too.
+		mustPass := []string{"sh", "-c", `"$@" | tee /dev/stderr | grep "^All 3 affected units plan"`, "sh"}
 		return coldAt("converted", slices.Concat(mustPass, b.tfrewire("verify", "--no-cache"), flags)...)
 	}
-	runAll("main", "apply")
+	for _, unit := range []string{"producer", "a", "b", "c"} {
+		coldAt("main", "terragrunt", "run", "--working-dir", "live/stage/"+unit, "--", "apply", "-auto-approve")
+	}
 	coldAt("main", b.tfrewire("convert", "--branch", "converted")...)
 
 	var byHand, plain, refreshing []cloudSample
 	for range min(b.runs, mostVerifyRounds) {
-		byHand = append(byHand, runAll("main", "plan").then(runAll("converted", "plan")))
+		byHand = append(byHand, planAll("main").then(planAll("converted")))
 		plain = append(plain, verify())
 		refreshing = append(refreshing, verify("--refresh"))
 	}

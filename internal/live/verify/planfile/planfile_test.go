@@ -165,7 +165,7 @@ module "dns" {
 func TestProvidersDoesNotGuess(t *testing.T) {
 	for _, value := range []string{
 		"data.terraform_remote_state.vpc.outputs.region", "module.vpc.region", "aws_vpc.main.region", "local.fromFile",
-		"terraform.workspace", `"${path.module}/config"`, `"../config"`, "var.token", `local[var.name]`,
+		"terraform.workspace", `"${path.module}/config"`, `"../config"`, "var.token", `local[var.name]`, "each.value",
 	} {
 		plan, err := read(t, map[string]string{"m-/main.tf": `
 locals { fromFile = trimspace(file("region")) }

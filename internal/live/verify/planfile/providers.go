@@ -97,9 +97,8 @@ func (t *tracer) follow(key, kind, name string) {
 		t.local(key, name)
 	case kind == "var" && name != "":
 		t.variable(key, name)
-	case kind == "each":
-		// It comes from the for_each of the provider's own block.
 	default:
+		// That includes each.value: a plan does not say which instance of a provider a resource has.
 		t.lost = true
 	}
 }

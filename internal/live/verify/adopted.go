@@ -94,7 +94,7 @@ func (v *verifier) planRoot(ctx context.Context, workdir *scratch.Workdir, p *pa
 	for _, name := range slices.Sorted(maps.Keys(ofRun)) {
 		env = slices.Insert(env, 0, name+"="+ofRun[name])
 	}
-	env = append(env, v.borrowProviders(ctx, workdir, v.head, p.head)...)
+	env = slices.Concat(env, v.collectLess(), v.borrowProviders(ctx, workdir, v.head, p.head))
 	run := func(ctx context.Context, arguments ...string) (tool.Result, error) {
 		command := tool.Command{Engine: engineOf(p.head), Args: arguments, Env: env, Accept: []int{2}}
 		return workdir.Terraform(ctx, p.run.Root, command)

@@ -71,6 +71,15 @@ func planArguments(file string, refresh bool) []string {
 	return []string{"-lock=false", "-input=false", "-no-color", fmt.Sprint("-refresh=", refresh), "-out=" + file}
 }
 
+// collectLess trades some memory for time, unless the user has chosen. The engine and its providers are Go programs
+// that collect garbage all the while that they build their schemas.
+func (v *verifier) collectLess() []string {
+	if graph.Environ(v.Env)["GOGC"] != "" {
+		return nil
+	}
+	return []string{"GOGC=200"}
+}
+
 // planUnit plans one unit on one side, from cold caches. An error that is no *planError is a fault of the workdir.
 // The caller removes the plan.
 func (v *verifier) planUnit(
@@ -85,7 +94,7 @@ func (v *verifier) planUnit(
 	saved := newSavedPlan(workdir, on, u)
 	saved.show = func(ctx context.Context) (tool.Result, error) { return v.showPlan(ctx, workdir, u, saved.file) }
 	args, env := v.variables(u)
-	env = append(env, v.borrowProviders(ctx, workdir, on, u)...)
+	env = slices.Concat(env, v.collectLess(), v.borrowProviders(ctx, workdir, on, u))
 	// A download_dir outside the copy would still hold the other side's code and backend.
 	setsDownloadDir := func(c *unit.Config) bool { return c.File.Body().Attributes["download_dir"] != nil }
 	sharesDir := slices.ContainsFunc(u.Own.Layers(), setsDownloadDir)

@@ -46,7 +46,8 @@ func launchChromium(t testing.TB) (string, capabilities) {
 		Args: []string{
 			"--headless", "--disable-gpu", "--disable-dev-shm-usage", "--remote-debugging-pipe",
 			"--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync",
-			"--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND",
+			// With ~NOTFOUND, the resolver would still probe for a route to a public address.
+			"--no-proxy-server", "--host-resolver-rules=MAP * ^NOTFOUND",
 		},
 	}
 	// Chromium refuses to start as root with its sandbox on.

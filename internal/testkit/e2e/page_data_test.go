@@ -54,6 +54,9 @@ func TestAScopedPageKnowsTheWholeRepository(t *testing.T) {
 func TestAPagesCommandsKeepToItsScope(t *testing.T) {
 	t.Parallel()
 	mixed, plain := mixedRepository(t), plainRepository(t)
+	// This unit is in the root's environment, which holds the others, and its name is a glob.
+	mixed.Write("odd [1]/terragrunt.hcl", `terraform { source = "../modules/report" }`+"\n")
+	mixed.Commit("Add a unit")
 	for _, c := range []struct {
 		in                 *sandbox.Sandbox
 		scope, environment string
@@ -62,7 +65,9 @@ func TestAPagesCommandsKeepToItsScope(t *testing.T) {
 		{mixed, "", "", "convert"},
 		{mixed, "--env stage", "", "convert --env stage"},
 		{mixed, "--env stage --env prod", "environments/prod", "convert --env environments/prod"},
-		{mixed, "--env stage --only app", "environments/stage", "convert --env stage --only app"},
+		{mixed, "--env stage --only app", "environments/stage", "convert --only environments/stage/app"},
+		{mixed, "--env stage --only app", "", "convert --env stage --only app"},
+		{mixed, "", ".", `convert --only 'odd \[1\]'`},
 		{mixed, "--only **/app", "", "convert --only '**/app'"},
 		{mixed, "modules/network", "environments/prod", "convert --env environments/prod modules/network"},
 		{plain, "", "", "adopt"},

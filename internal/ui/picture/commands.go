@@ -1,7 +1,6 @@
 package picture
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -65,17 +64,20 @@ func (p *Picture) commandsFor(request Request, whole *Picture) commands {
 	byEnvironment := map[string][]Unit{}
 	for _, u := range p.Units {
 		byEnvironment[u.Environment] = append(byEnvironment[u.Environment], u)
-		if lines := offer([]Unit{u}, onlyThese(u.Dir), []string{dirArgument(u.Dir)}); len(lines) > 0 {
+		if lines := offer([]Unit{u}, onlyThese(u), []string{dirArgument(u.Dir)}); len(lines) > 0 {
 			offered.Units[u.Dir] = lines
 		}
 	}
 	for environment, units := range byEnvironment {
 		narrowed := request
-		// A glob may start at an environment, so with another --env it could match other units, or none.
-		if len(request.Only) == 0 && environment != "" {
-			narrowed.Environments = []string{environment}
+		narrowed.Environments = []string{environment}
+		convertArguments := narrowed.scope()
+		// With another --env, a glob that starts at an environment could match other units. And --env . takes all.
+		if len(request.Only) > 0 || !whole.isAloneIn(environment) {
+			withWork := slices.DeleteFunc(slices.Clone(units), func(u Unit) bool { return !hasWork[u.Dir] })
+			convertArguments = onlyThese(withWork...)
 		}
-		offered.Environments[environment] = offer(units, whole.onlyPlain(units), narrowed.scope())
+		offered.Environments[environment] = offer(units, whole.onlyPlain(units), convertArguments)
 	}
 	var adoptArguments []string
 	if request.IsScoped() {
@@ -85,38 +87,40 @@ func (p *Picture) commandsFor(request Request, whole *Picture) commands {
 	return offered
 }
 
+// isAloneIn reports whether an environment has a directory, and no unit of another lies in it.
+func (p *Picture) isAloneIn(environment string) bool {
+	return environment != "" && !slices.ContainsFunc(p.Units, func(u Unit) bool {
+		return u.inScope() && u.Environment != environment && tree.Within(environment, u.Dir)
+	})
+}
+
 // onlyPlain gives the arguments that limit adopt, which has no --env, to the plain roots among the units.
 func (p *Picture) onlyPlain(units []Unit) []string {
-	var dirs []string
-	for _, u := range units {
-		if u.State == Plain {
-			dirs = append(dirs, u.Dir)
-		}
+	plain := slices.DeleteFunc(slices.Clone(units), func(u Unit) bool { return u.State != Plain })
+	if len(plain) < 2 {
+		return onlyThese(plain...)
 	}
-	if len(dirs) < 2 {
-		return onlyThese(dirs...)
-	}
-	top := dirs[0]
-	for top != "." && slices.ContainsFunc(dirs, func(dir string) bool { return !tree.Within(top, dir) }) {
+	top := plain[0].Dir
+	for top != "." && slices.ContainsFunc(plain, func(u Unit) bool { return !tree.Within(top, u.Dir) }) {
 		top = path.Dir(top)
 	}
 	// live/dev/** stands for live/dev/app and live/dev/vpc, unless it would take another root with them.
 	takesAnother := slices.ContainsFunc(p.Units, func(u Unit) bool {
-		isBelow := tree.Within(top, u.Dir) || tree.Within(top, cmp.Or(u.Module, u.Dir))
-		return u.State == Plain && isBelow && !slices.Contains(dirs, u.Dir)
+		isBelow := tree.Within(top, u.Dir) || tree.Within(top, u.Module)
+		return u.State == Plain && isBelow && !slices.Contains(plain, u)
 	})
 	if top == "." || takesAnother {
-		return onlyThese(dirs...)
+		return onlyThese(plain...)
 	}
 	return []string{"--only", globEscaper.Replace(top) + "/**"}
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
-func onlyThese(dirs ...string) []string {
-	globs := make([]string, len(dirs))
-	for i, dir := range dirs {
-		globs[i] = globEscaper.Replace(dir)
+func onlyThese(units ...Unit) []string {
+	globs := make([]string, len(units))
+	for i, u := range units {
+		globs[i] = globEscaper.Replace(u.Dir)
 	}
 	return repeated("--only", globs)
 }

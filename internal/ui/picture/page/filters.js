@@ -1,4 +1,4 @@
-// The panel of filters. A row's count is that of the view which it leads to, so it heeds the other filters.
+// The panel of filters. A count is that of the view which its row leads to, so it heeds the other filters.
 import { el, fill, painted, row } from "./elements.js";
 import { matchesOf } from "./matches.js";
 import { environmentName, environments, isSettled, lookups, STATE_NAMES, STATES, unitsInScope } from "./model.js";

@@ -65,12 +65,13 @@ export function showLegend(scene) {
   const kinds = new Set(scene.items.map(kindOf));
   const lines = new Set(scene.links.map((link) => link.line));
   const { marked } = scene;
+  const judged = data.scope ? "lookup in scope" : "lookup";
   /** @type {(sample: HTMLElement, text: string) => HTMLElement} */
   const entry = (sample, text) => el("span", {}, sample, text);
   fill(
     "legend",
     STATES.filter((state) => kinds.has(state)).map((state) => entry(painted("dot", state), STATE_NAMES[state])),
-    kinds.has("module") && entry(painted("dot", "module"), "module (double border: holds a lookup)"),
+    kinds.has("module") && entry(painted("dot", "module"), `module (double border: holds a ${judged})`),
     LINES.filter((line) => lines.has(line)).map((line) => entry(painted(`stroke ${line}`, line), LINE_NAMES[line])),
     marked && marked.size < scene.items.length && entry(painted("dot pale", "module"), "pale: not a match"),
   );

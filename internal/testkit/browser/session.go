@@ -29,7 +29,7 @@ type nothing struct{}
 func (k Kind) Start(t testing.TB) *Browser {
 	t.Helper()
 	address, wanted := k.launch(t)
-	conn, _, err := websocket.Dial(t.Context(), address, nil) //nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(t.Context(), address, nil)
 	must(t, err)
 	// A screenshot is one message.
 	conn.SetReadLimit(-1)

@@ -29,7 +29,7 @@ func checkASearchIsOneEntryOfTheHistory(t *testing.T, v visitor, of pages) {
 	p.reach("unit=environments/prod/app")
 }
 
-func checkTheFocusFollowsEachChoice(t *testing.T, v visitor, of pages) {
+func checkTheFocusFollowsEachChoice(_ *testing.T, v visitor, of pages) {
 	p := v.open(of.mixed)
 	p.Type("/relay" + browser.Enter)
 	p.reach("q=relay")

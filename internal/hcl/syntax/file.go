@@ -54,7 +54,7 @@ func Parse(path string, src []byte) *File {
 	if file.Err != nil {
 		return file
 	}
-	if strings.HasSuffix(path, ".tf") || strings.HasSuffix(path, ".tofu") {
+	if !file.JSON {
 		file.skimmed = skim(src)
 		if file.skimmed != nil {
 			return file
@@ -81,8 +81,12 @@ func (f *File) parse() (problems hcl.Diagnostics) {
 func (f *File) Body() *hclsyntax.Body {
 	f.parsed.Do(func() {
 		if f.skimmed != nil {
+			f.body = build(f.Path, f.Src)
+		}
+		if f.skimmed != nil && f.body == nil {
 			_ = f.parse()
-		} else if f.body == nil {
+		}
+		if f.body == nil {
 			f.body = &hclsyntax.Body{}
 		}
 	})

@@ -142,6 +142,7 @@ func (b *Bridge) addSlot(use module.Use) bool {
 	squeezed := sync.OnceValue(func() string { return squeeze(written) })
 	isWritten := func(text string) bool { return text == written || squeeze(text) == squeezed() }
 	refs := syntax.RefsIn(local.Expr)
+	output := outputIn(refs)
 	for _, ref := range refs {
 		if !ref.Is("var") {
 			continue
@@ -149,7 +150,7 @@ func (b *Bridge) addSlot(use module.Use) bool {
 		for _, form := range b.candidates() {
 			slot := Slot{Variable: ref.Name(1), Local: local.Name}
 			if form.Level == Value {
-				slot.Output = outputIn(refs)
+				slot.Output = output
 			}
 			if len(b.Slots) > 0 && form != b.Form {
 				continue

@@ -1,6 +1,7 @@
 package workcopy
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"regexp"
@@ -17,11 +18,18 @@ import (
 	"github.com/tfrewire/tfrewire/internal/model/module"
 )
 
-var mayHoldBlock = regexp.MustCompile(`archive_file|local_(sensitive_)?file|helm_release|template_dir|\bexternal"`)
+var knownBlock = regexp.MustCompile(`archive_file|local_(sensitive_)?file|helm_release|template_dir|\bexternal"`)
+
+func mayHoldBlock(file *module.File) bool {
+	// A plain search is many times quicker than the pattern, and settles most files.
+	mentions := func(word string) bool { return bytes.Contains(file.Src, []byte(word)) }
+	return slices.ContainsFunc([]string{"_file", "helm_release", "template_dir", `external"`}, mentions) &&
+		knownBlock.Match(file.Src)
+}
 
 // readBlocks looks at the resources and data sources whose use of files is known.
 func (s *Survey) readBlocks(in *module.Instance) {
-	if !slices.ContainsFunc(in.Module.Files, func(file *module.File) bool { return mayHoldBlock.Match(file.Src) }) {
+	if !slices.ContainsFunc(in.Module.Files, mayHoldBlock) {
 		return
 	}
 	resources := in.Module.Resources()

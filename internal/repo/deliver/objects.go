@@ -1,7 +1,6 @@
 package deliver
 
 import (
-	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/memory"
 
@@ -122,12 +120,16 @@ func (b *objectBuilder) tree(dir string) *object.Tree {
 
 // save hands the objects to git as one pack, which appears whole or not at all.
 func (b *objectBuilder) save(ctx context.Context, repo git.Repository) error {
-	var pack bytes.Buffer
 	hashes := slices.Collect(maps.Keys(b.storage.Objects))
 	plumbing.HashesSort(hashes)
-	if _, err := packfile.NewEncoder(&pack, b.storage, false).Encode(hashes, 0); err != nil {
+	objects := make([]plumbing.EncodedObject, len(hashes))
+	for i, hash := range hashes {
+		objects[i] = b.storage.Objects[hash]
+	}
+	pack, err := encodePack(objects)
+	if err != nil {
 		return err
 	}
-	_, err := repo.Feed(ctx, pack.Bytes(), "index-pack", "--stdin")
+	_, err = repo.Feed(ctx, pack, "index-pack", "--stdin")
 	return err
 }

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -136,25 +137,33 @@ func (d *Doc) realignCleanItems(edits []Edit) []Edit {
 	for _, attr := range d.Body().Attributes {
 		items = append(items, attr.SrcRange)
 	}
-	for _, item := range items {
-		within := func(edit Edit) bool { return edit.Start > item.Start.Byte && edit.End <= item.End.Byte }
-		if !slices.ContainsFunc(edits, within) {
-			continue
-		}
-		var inside, outside []Edit
-		for _, edit := range edits {
-			if within(edit) {
-				inside = append(inside, Edit{edit.Start - item.Start.Byte, edit.End - item.Start.Byte, edit.Text})
-			} else {
-				outside = append(outside, edit)
-			}
-		}
-		if text := item.SliceBytes(d.Src); d.style.indent == "  " && d.tidy(string(text)) == string(text) {
-			if edited, err := Apply(text, inside); err == nil {
-				outside = append(outside, Edit{item.Start.Byte, item.End.Byte, d.tidy(string(edited))})
-				edits = outside
-			}
+	startsAt := func(item hcl.Range, at int) int { return cmp.Compare(item.Start.Byte, at) }
+	slices.SortFunc(items, func(a, b hcl.Range) int { return startsAt(a, b.Start.Byte) })
+	var realigned []Edit
+	inside := make([][]Edit, len(items))
+	for _, edit := range edits {
+		// Only the last item that starts before an edit can hold it.
+		next, _ := slices.BinarySearchFunc(items, edit.Start, startsAt)
+		if next > 0 && edit.End <= items[next-1].End.Byte {
+			inside[next-1] = append(inside[next-1], edit)
+		} else {
+			realigned = append(realigned, edit)
 		}
 	}
-	return edits
+	for i, item := range items {
+		realigned = append(realigned, d.realignItem(item, inside[i])...)
+	}
+	return realigned
+}
+
+// realignItem gives the edits as they are, unless their item is fmt-clean.
+func (d *Doc) realignItem(item hcl.Range, edits []Edit) []Edit {
+	if len(edits) == 0 || d.style.indent != "  " || d.tidy(d.Text(item)) != d.Text(item) {
+		return edits
+	}
+	edited, err := Excerpt(d.Src, item, edits)
+	if err != nil {
+		return edits
+	}
+	return []Edit{At(item, d.tidy(edited))}
 }

@@ -155,12 +155,13 @@ func (b *Bridge) addSlot(use module.Use) bool {
 			if len(b.Slots) > 0 && form != b.Form {
 				continue
 			}
+			current := isWritten(form.Either(slot))
 			// A branch from before an upgrade may bring a local of version 1 to a block of version 2.
-			silent := form.oneValue() && isWritten(form.tryEither(slot))
+			silent := !current && form.oneValue() && isWritten(form.tryEither(slot))
 			if silent {
 				b.Silent = append(b.Silent, slot)
 			}
-			if silent || isWritten(form.Either(slot)) {
+			if current || silent {
 				b.Form, b.Slots = form, append(b.Slots, slot)
 				return true
 			}

@@ -71,6 +71,8 @@ type Graph struct {
 	obstacles   memo.Map[*Unit, *Obstacle]
 	exclusions  memo.Map[*Unit, unit.Exclusion]
 	encryptions memo.Map[*module.Module, []*hclsyntax.Body]
+	// workspaceUsers holds whether each module's own code may mention the workspace.
+	workspaceUsers memo.Map[*module.Module, bool]
 	// byState lists the roots that have a state, by the Group of its location.
 	byState    func() map[[2]string][]*Unit
 	ownerIndex func() owners

@@ -28,7 +28,7 @@ func (g *Graph) VariesWith(r *Reach, names []string) bool {
 
 // VariesWithWorkspace reports whether a block would read other states if its unit ran in another workspace.
 func (g *Graph) VariesWithWorkspace(r *Reach) bool {
-	return seesWorkspace(r) && !slices.EqualFunc(r.Lookups, g.inOtherWorkspace(r), sameState)
+	return g.seesWorkspace(r) && !slices.EqualFunc(r.Lookups, g.inOtherWorkspace(r), sameState)
 }
 
 // workspaceChooses is VariesWithWorkspace, but for a lookup that only follows its producer into the workspace, as a
@@ -36,7 +36,7 @@ func (g *Graph) VariesWithWorkspace(r *Reach) bool {
 //
 //	workspace = terraform.workspace
 func (g *Graph) workspaceChooses(r *Reach) bool {
-	return seesWorkspace(r) && !slices.EqualFunc(r.Lookups, g.inOtherWorkspace(r), func(now, then *Lookup) bool {
+	return g.seesWorkspace(r) && !slices.EqualFunc(r.Lookups, g.inOtherWorkspace(r), func(now, then *Lookup) bool {
 		if sameState(now, then) || now.Producer == nil {
 			return true
 		}
@@ -53,9 +53,10 @@ func (g *Graph) inOtherWorkspace(r *Reach) []*Lookup {
 	return g.suppose(r, run)
 }
 
-func seesWorkspace(r *Reach) bool {
+func (g *Graph) seesWorkspace(r *Reach) bool {
+	mentions := func(file *module.File) bool { return file.MayMention(".workspace") }
 	for in := r.Instance; in != nil; in = in.Parent {
-		if slices.ContainsFunc(in.Module.Files, func(file *module.File) bool { return file.MayMention(".workspace") }) {
+		if g.workspaceUsers.Get(in.Module, func() bool { return slices.ContainsFunc(in.Module.Files, mentions) }) {
 			return true
 		}
 	}

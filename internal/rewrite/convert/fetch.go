@@ -44,14 +44,15 @@ func (x *index) encryptionProblem(s *site) *graph.Problem {
 // fetchWarnings says how a new dependency block reads a state otherwise than the lookups that it replaces.
 func (w *wiring) fetchWarnings(d *dependency) diag.List {
 	var credentials, workspace diag.List
-	needed := d.producer.FetchIdentity()
+	needed := w.index.fetchIdentities.Get(d.producer, d.producer.FetchIdentity)
+	// A unit can be counted on to have what it reads its own state with.
+	needsMore := !maps.Equal(needed, w.unit.Identity())
 	for _, leaf := range w.producers.leaves[d.producer] {
-		// A unit can be counted on to have what it reads its own state with.
-		had := leaf.lookup.Identity()
-		if !maps.Equal(needed, had) && !maps.Equal(needed, w.unit.Identity()) {
+		if needsMore && !maps.Equal(needed, leaf.lookup.Identity()) {
 			credentials = diag.List{diag.Warnf("producer-credentials", "A state is read with other credentials",
 				"%s now reads the state of %s with %s, where its lookup used %s. "+
-					"Make sure that whoever runs the consumer can do so.", w.unit.Dir, d.producer.Dir, needed, had)}
+					"Make sure that whoever runs the consumer can do so.",
+				w.unit.Dir, d.producer.Dir, needed, leaf.lookup.Identity())}
 		}
 		if sign := w.index.workspaceSign(d.producer); sign != "" && !followsWorkspace(leaf.reach) {
 			workspace = diag.List{diag.Warnf("ambient-workspace", "A dependency follows TF_WORKSPACE",

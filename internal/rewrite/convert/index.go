@@ -43,6 +43,9 @@ type index struct {
 	tests func() []*tftest.File
 	// workspaceSigns holds the answers of workspaceSign.
 	workspaceSigns memo.Map[*graph.Unit, string]
+	// fetchIdentities holds each producer's FetchIdentity, and places the answers of isPlace.
+	fetchIdentities memo.Map[*graph.Unit, graph.Identity]
+	places          memo.Map[string, bool]
 	// ours, alike and passedOn hold the answers of isOurs, likeOurs and onlyPassedOn, which each call of a module asks.
 	ours, alike, passedOn memo.Map[moduleVariable, bool]
 	// environments holds the names of those that the config or the layout makes known.

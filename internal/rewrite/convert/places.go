@@ -40,9 +40,11 @@ func (x *index) isEnvironment(name string) bool {
 
 // isPlace reports whether a directory's name says where a unit is, and not what it is.
 func (x *index) isPlace(name string) bool {
-	isRegion := region.IsName(name) || name == "global" || name == "_global"
-	return x.isEnvironment(name) || isRegion || container.MatchString(name) ||
-		environmentsParent.MatchString(name)
+	return x.places.Get(name, func() bool {
+		isRegion := region.IsName(name) || name == "global" || name == "_global"
+		return x.isEnvironment(name) || isRegion || container.MatchString(name) ||
+			environmentsParent.MatchString(name)
+	})
 }
 
 // namingDir gives the directory that says what a unit is: for src/common/prod, that is src/common.

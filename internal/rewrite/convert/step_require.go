@@ -139,7 +139,7 @@ func (x *index) eachFeeder(v variableName, visit func(graph.CallSite, variableNa
 			continue
 		}
 		name, _ := bridge.PassedVariable(argument)
-		if x.isOurs(caller.Module, name) || x.onlyPassedOn(caller.Module, name) {
+		if x.onlyPassedOn(caller.Module, name) || x.isOurs(caller.Module, name) {
 			visit(caller, variableName{caller.Module.Dir, name})
 		}
 	}

@@ -143,14 +143,19 @@ type Edge struct {
 	Expr hclsyntax.Expression
 }
 
-// Edges lists the unit's edges, those of the files that it reads included.
-func (u *Unit) Edges() []Edge {
-	var edges []Edge
+// AllDependencies lists the unit's dependency blocks, and those of the files that it reads.
+func (u *Unit) AllDependencies() []Dependency {
 	dependencies := u.Dependencies
 	for _, config := range u.ReadConfigs() {
 		dependencies = slices.Concat(dependencies, config.dependencies())
 	}
-	for _, dependency := range dependencies {
+	return dependencies
+}
+
+// Edges lists the unit's edges, those of the files that it reads included.
+func (u *Unit) Edges() []Edge {
+	var edges []Edge
+	for _, dependency := range u.AllDependencies() {
 		if !dependency.Disabled && dependency.Dir != "" {
 			edges = append(edges, Edge{dependency.Dir, "dependency", dependency.Path.Expr})
 		}

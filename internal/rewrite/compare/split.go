@@ -179,7 +179,7 @@ func (l layer) followsSplitBy(pair blockPair, attr attributePair) bool {
 
 // dependencyOf gives the unit's dependency that a block declares, or the zero one.
 func dependencyOf(u *graph.Unit, block hcl.Range) unit.Dependency {
-	for _, dependency := range u.Dependencies {
+	for _, dependency := range u.AllDependencies() {
 		if dependency.Block.Range() == block {
 			return dependency
 		}

@@ -2,9 +2,7 @@ package workspace
 
 import (
 	"context"
-	"errors"
 
-	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/live/statemove"
 )
 
@@ -60,8 +58,7 @@ func (w *Workspace) MoveStates(
 // mayHoldResult reports whether a rehearsal failed only because the branch that was asked for exists. An earlier run
 // may have left this very result there, which only the real plan, with the states' digests, can tell.
 func mayHoldResult(err error, write WriteOptions) bool {
-	problem, ok := errors.AsType[diag.Diagnostic](err)
-	return ok && problem.Code == "branch-taken" && write.Branch != ""
+	return hasCode(err, "branch-taken") && write.Branch != ""
 }
 
 // CheckStates finds the states whose old key was applied to after the copy.

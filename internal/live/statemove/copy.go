@@ -71,7 +71,7 @@ func (t *transfer) settle(ctx context.Context, p pair) error {
 
 // write pushes the source, and reads it back.
 func (t *transfer) write(ctx context.Context, p pair) error {
-	if err := t.journal().add(p.workspace, p.source.Snapshot().Digest); err != nil {
+	if err := t.journal().Add(p.workspace, p.source.Snapshot().Digest); err != nil {
 		return err
 	}
 	state := p.source

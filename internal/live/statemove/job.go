@@ -7,6 +7,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/live/statestore"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
+	"github.com/tfrewire/tfrewire/internal/model/splits"
 	"github.com/tfrewire/tfrewire/internal/rewrite/compare"
 )
 
@@ -21,6 +22,8 @@ type job struct {
 	copied pins.Copied
 	// earlier is what the record says of a pinned unit's last move, or nil.
 	earlier *pins.Copied
+	// split is set for the old key of a unit that has become two. unit is then the rest.
+	split *splits.Split
 	// unreachable says that the old key is not this unit's to touch.
 	unreachable bool
 

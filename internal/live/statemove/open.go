@@ -12,6 +12,10 @@ import (
 
 // open reaches both keys. It stops with the status SameKey where they are one.
 func (t *transfer) open(ctx context.Context) error {
+	if t.split != nil {
+		_, err := t.openDivided(ctx)
+		return err
+	}
 	var err error
 	if t.pinned() {
 		err = t.openPinned(ctx)

@@ -125,6 +125,15 @@ func (r *readers) certain(u *graph.Unit, j *job, options Options) string {
 
 // possible describes what might read a location, or gives "".
 func (r *readers) possible(location backend.Location) string {
+	names := r.mayRead(location)
+	if len(names) == 0 {
+		return ""
+	}
+	return "The old key may be read by " + few(names) + ". " +
+		"Settle that with --var, --source-map or the config, or check it and pass --assume-no-readers."
+}
+
+func (r *readers) mayRead(location backend.Location) []string {
 	var names []string
 	for _, lookup := range r.lookups {
 		unsupported := lookup.Problem != nil && lookup.Problem.Reason == graph.UnsupportedBackend &&
@@ -138,12 +147,7 @@ func (r *readers) possible(location backend.Location) string {
 			names = append(names, describe(lookup)+", whose bridge serves those who do not run it with Terragrunt")
 		}
 	}
-	names = append(names, r.unseen...)
-	if len(names) == 0 {
-		return ""
-	}
-	return "The old key may be read by " + few(names) + ". " +
-		"Settle that with --var, --source-map or the config, or check it and pass --assume-no-readers."
+	return append(names, r.unseen...)
 }
 
 func describe(lookup *graph.Lookup) string {

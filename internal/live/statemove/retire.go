@@ -20,7 +20,7 @@ type RetireOptions struct {
 // Retire marks each old state whose copy is current, so that every plan of it fails and names the new place.
 // It changes nothing in the repository.
 func Retire(ctx context.Context, g *graph.Graph, options Options, retire RetireOptions) (Result, error) {
-	jobs, err := survey(g, options)
+	jobs, err := surveyOldKeys(g, options)
 	if err != nil {
 		return Result{}, err
 	}

@@ -32,6 +32,24 @@ func withStates(
 	if len(jobs) == 0 {
 		return nil
 	}
+	if err := withSession(ctx, g, options, title, len(jobs), work); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(jobs, func(j *job) bool { return j.failure == nil }) {
+		return nil
+	}
+	if problem, ok := errors.AsType[diag.Diagnostic](jobs[0].failure); ok {
+		return problem
+	}
+	return diag.Errorf(Unreachable, "Cannot reach any state",
+		"In %s: %s\n\nCheck the credentials and the backend, and run the command again.",
+		jobs[0].Unit, strings.TrimSpace(jobs[0].failure.Error()))
+}
+
+// withSession gives work a session whose progress has so many steps.
+func withSession(
+	ctx context.Context, g *graph.Graph, options Options, title string, steps int, work func(*session) error,
+) error {
 	space, err := statestore.NewSpace(ctx, options.Options)
 	if err != nil {
 		return err
@@ -42,20 +60,9 @@ func withStates(
 	if err != nil {
 		return err
 	}
-	s.task = progress.Or(options.Progress).Start(title, len(jobs))
+	s.task = progress.Or(options.Progress).Start(title, steps)
 	defer s.task.Close()
-	if err := work(s); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(jobs, func(j *job) bool { return j.failure == nil }) {
-		return nil
-	}
-	if problem, ok := errors.AsType[diag.Diagnostic](jobs[0].failure); ok {
-		return problem
-	}
-	return diag.Errorf("state", "Cannot reach any state",
-		"In %s: %s\n\nCheck the credentials and the backend, and run the command again.",
-		jobs[0].Unit, strings.TrimSpace(jobs[0].failure.Error()))
+	return work(s)
 }
 
 // onEach takes one step with every job, in the work tree.

@@ -9,6 +9,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/base/progress"
 	"github.com/tfrewire/tfrewire/internal/files/plan"
+	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/live/scratch"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 )
@@ -67,6 +68,19 @@ type Options struct {
 // scope is the directory that the command is about.
 func (o Options) scope() string { return cmp.Or(o.Environment, o.Within, ".") }
 
+// covers reports whether the command is about the unit in dir.
+func (o Options) covers(dir string) bool {
+	return tree.Within(o.scope(), dir) && tree.Within(cmp.Or(o.Within, "."), dir)
+}
+
+// limit applies Timeout.
+func (o Options) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if o.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, o.Timeout)
+}
+
 // Row is the result for one key of a unit.
 type Row struct {
 	Unit   string `json:"unit"`
@@ -77,6 +91,8 @@ type Row struct {
 	Detail string `json:"detail,omitempty"`
 	// Workspaces names those besides the default that have a state.
 	Workspaces []string `json:"workspaces,omitempty"`
+	// SplitInto names the two units that this one has become. To then lists both of their states.
+	SplitInto []string `json:"split_into,omitempty"`
 	// Env holds the environment variables that choose the key, for a unit that has several.
 	Env map[string]string `json:"env,omitempty"`
 }
@@ -123,9 +139,9 @@ func Move(ctx context.Context, g *graph.Graph, options Options) (Result, error) 
 	return conclude(g, options, jobs)
 }
 
-// Check compares each copied state's source with the record. It writes nothing.
+// Check compares the source of each copied or divided state with the record. It writes nothing.
 func Check(ctx context.Context, g *graph.Graph, options Options) (Result, error) {
-	jobs, err := survey(g, options)
+	jobs, err := surveyOldKeys(g, options)
 	if err != nil {
 		return Result{}, err
 	}

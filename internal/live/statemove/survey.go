@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/live/statestore"
 	"github.com/tfrewire/tfrewire/internal/model/backend"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -36,7 +35,7 @@ func survey(g *graph.Graph, options Options) ([]*job, error) {
 	}
 	var jobs []*job
 	for _, u := range g.Units {
-		if !tree.Within(options.scope(), u.Dir) || !tree.Within(cmp.Or(options.Within, "."), u.Dir) {
+		if !options.covers(u.Dir) {
 			continue
 		}
 		copies, err := recordedCopies(g.Tree, u.Dir)

@@ -29,13 +29,14 @@ type transfer struct {
 	from, to        *statestore.Store
 }
 
+func (t *transfer) journal() statestore.Journal {
+	return statestore.JournalOf(t.options.Checkout.GitDir, t.To)
+}
+
 // run does the work, and turns its error into the job's status.
 func (t *transfer) run(ctx context.Context, work step) {
-	if t.options.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, t.options.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := t.options.limit(ctx)
+	defer cancel()
 	err := work(t, ctx)
 	if locked, ok := errors.AsType[*statestore.LockedError](err); ok {
 		err = statusError{Locked, locked.Error()}
@@ -83,7 +84,7 @@ func (t *transfer) read(ctx context.Context, workspace string) (pair, error) {
 	past := history{
 		pinned:   t.pinned(),
 		recorded: t.copied.Workspaces[workspace].Digest,
-		pushed:   t.journal().digests(workspace),
+		pushed:   t.journal().Digests(workspace),
 	}
 	if t.earlier != nil && t.earlier.From == t.To {
 		// The unit is moving back to a key that it left, where its old state may still lie.
@@ -131,6 +132,9 @@ func allRetired(pairs []pair) bool {
 
 // readCurrent reads both keys, and requires that the new one needs nothing from the old.
 func (t *transfer) readCurrent(ctx context.Context) ([]pair, error) {
+	if t.split != nil {
+		return t.readDivided(ctx)
+	}
 	pairs, err := t.readAll(ctx)
 	if err != nil {
 		return nil, err

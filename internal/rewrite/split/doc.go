@@ -1,4 +1,4 @@
-// Package split plans to make two units of one. It writes the code, and package statesplit divides the state.
+// Package split plans to make two units of one. It writes the code, and package statemove divides the state.
 //
 //	division, err := split.Divide(g, options, observed.Providers)
 //	observed.Values = ... // what a plan gives for division.Probes()

@@ -82,9 +82,6 @@ func Divide(g *graph.Graph, options Options, providers map[string][]string) (*Di
 	return v, v.chooseModules()
 }
 
-// Unit is the whole unit.
-func (v *Division) Unit() *graph.Unit { return v.unit }
-
 // Probes lists the expressions of the whole unit's module whose values Plan needs.
 func (v *Division) Probes() []string {
 	var exprs []string

@@ -1,4 +1,4 @@
-package statemove
+package statestore
 
 import (
 	"crypto/sha256"
@@ -9,20 +9,21 @@ import (
 	"strings"
 )
 
-// journal is the file in which this clone lists what it pushed to one key. It lets a rerun know its own
+// Journal is the file in which this clone lists what it pushed to one key. It lets a rerun know its own
 // copy after the source has moved on, where no commit has recorded it. The empty journal holds nothing.
-type journal string
+type Journal string
 
-func (t *transfer) journal() journal {
-	if t.options.Checkout.GitDir == "" {
+// JournalOf gives the journal of a location. Outside git, where gitDir is "", it is the empty one.
+func JournalOf(gitDir, location string) Journal {
+	if gitDir == "" {
 		return ""
 	}
-	name := fmt.Sprintf("%x", sha256.Sum256([]byte(t.To)))
-	return journal(filepath.Join(t.options.Checkout.GitDir, "tfrewire", "state-copies-v1", name))
+	name := fmt.Sprintf("%x", sha256.Sum256([]byte(location)))
+	return Journal(filepath.Join(gitDir, "tfrewire", "state-copies-v1", name))
 }
 
-// digests gives those of the states that were pushed to a workspace.
-func (j journal) digests(workspace string) map[string]bool {
+// Digests gives those of the states that were pushed to a workspace.
+func (j Journal) Digests(workspace string) map[string]bool {
 	text, _ := os.ReadFile(string(j))
 	digests := map[string]bool{}
 	for line := range strings.SplitSeq(string(text), "\n") {
@@ -34,7 +35,8 @@ func (j journal) digests(workspace string) map[string]bool {
 	return digests
 }
 
-func (j journal) add(workspace, digest string) error {
+// Add notes a state that is about to be pushed.
+func (j Journal) Add(workspace, digest string) error {
 	if j == "" {
 		return nil
 	}

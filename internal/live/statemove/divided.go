@@ -1,0 +1,125 @@
+package statemove
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/live/statestore"
+	"github.com/tfrewire/tfrewire/internal/model/graph"
+	"github.com/tfrewire/tfrewire/internal/model/pins"
+	"github.com/tfrewire/tfrewire/internal/model/splits"
+	"github.com/tfrewire/tfrewire/internal/rewrite/compare"
+)
+
+// surveyOldKeys is survey, with a job for the old key of each unit that was split.
+func surveyOldKeys(g *graph.Graph, options Options) ([]*job, error) {
+	jobs, err := survey(g, options)
+	if err != nil {
+		return nil, err
+	}
+	all, err := splits.All(g.Tree)
+	for _, made := range all {
+		dirs := []string{made.Unit}
+		for _, half := range made.Units(g) {
+			if half != nil {
+				dirs = append(dirs, half.Dir)
+			}
+		}
+		if slices.ContainsFunc(dirs, options.covers) {
+			jobs = append(jobs, recordedSplit(g, &made, options))
+		}
+	}
+	return jobs, err
+}
+
+func recordedSplit(g *graph.Graph, made *splits.Split, options Options) *job {
+	halves := made.Units(g)
+	j := &job{unit: halves[1], split: made}
+	j.Row = Row{Unit: made.Unit, To: made.Into.State + " and " + made.Rest.State, Status: Current}
+	j.SplitInto = []string{made.Into.Unit, made.Rest.Unit}
+	if made.Source == nil {
+		j.unreachable = true
+		j.block(unrecorded(made).Detail)
+		return j
+	}
+	j.From = made.Source.State
+	j.copied.Workspaces = map[string]pins.Snapshot{made.Source.Workspace: made.Source.Snapshot}
+	if slices.Contains(halves[:], nil) {
+		j.unreachable = true
+		j.block("A half is no unit now. If the old state has been deleted, take the entry out of " + made.File + ".")
+		return j
+	}
+	if former, ok := statestore.FormerLocation(g.Tree, j.unit, made.Rest.Settings); ok {
+		j.rekey = compare.Rekey{From: former}
+		j.block(cmp.Or(newOwner(g, j.unit, former), newReaders(g).certain(nil, j, options)))
+	}
+	return j
+}
+
+func unrecorded(made *splits.Split) diag.Diagnostic {
+	return diag.Errorf("splits", "The split has no states",
+		"The record of %s tells of no state, so the diff of a dry run was committed. Revert that, and run split.",
+		made.Unit).In(made.File, 0)
+}
+
+// oldKeyOf opens the key that a split unit had, with the Terragrunt of the rest.
+func oldKeyOf(ctx context.Context, rest *statestore.Store, made *splits.Split) (*statestore.Store, error) {
+	former, err := rest.Settings.Translated(made.Rest.Settings, false)
+	if err != nil {
+		// The half's own state has moved since, so its key no longer shows what a placeholder stands for.
+		former = maps.Clone(rest.Settings)
+		for name, change := range made.Rest.Settings {
+			if strings.Contains(change.From, "${") {
+				return nil, err
+			}
+			former[name] = cty.StringVal(change.From)
+		}
+	}
+	return rest.Elsewhere(ctx, former)
+}
+
+// openDivided opens the old key as from, and gives the keys of the halves.
+func (t *transfer) openDivided(ctx context.Context) (halves [2]*statestore.Store, err error) {
+	for i, half := range t.split.Units(t.graph) {
+		if halves[i], err = t.worker.Open(ctx, statestore.Target{Version: t.current, Unit: half}); err != nil {
+			return halves, err
+		}
+	}
+	t.from, err = oldKeyOf(ctx, halves[1], t.split)
+	return halves, err
+}
+
+// readDivided requires that the halves need nothing from the old state.
+func (t *transfer) readDivided(ctx context.Context) ([]pair, error) {
+	halves, err := t.openDivided(ctx)
+	if err != nil {
+		return nil, err
+	}
+	recorded := t.split.Source
+	source, err := t.from.Pull(ctx, recorded.Workspace)
+	if err != nil || source.Vacant() {
+		return nil, err
+	}
+	const remedy = "Run the same split again to catch up."
+	if source.Snapshot().Digest != recorded.Digest {
+		return nil, statusError{Stale, fmt.Sprintf("The old key%s was applied to after the split "+
+			"(serial %d, divided at %d). %s", in(recorded.Workspace), source.Serial, recorded.Serial, remedy)}
+	}
+	for i, entry := range t.split.Halves() {
+		held, err := halves[i].Pull(ctx, recorded.Workspace)
+		if err != nil {
+			return nil, err
+		}
+		if held.Vacant() && held.ShareDigest(source.Lineage, t.split.Adds) != entry.Digest {
+			return nil, statusError{Stale, "The key of " + entry.Unit + " holds no state, and the old one does. " + remedy}
+		}
+	}
+	return []pair{{workspace: recorded.Workspace, source: source}}, nil
+}

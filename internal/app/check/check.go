@@ -81,6 +81,7 @@ func Run(g *graph.Graph, options Options) *Findings {
 	c.modules()
 	c.lags()
 	c.moves()
+	c.splits()
 	c.excuseAbsent()
 	c.order()
 	return &c.Findings

@@ -1,29 +1,55 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/base/words"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
+	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 )
 
 // providers warns of a provider that cannot be configured until part of its own state is applied.
 func (c *checker) providers(m *module.Module, origins *origins) {
+	type fromState struct {
+		name, origin string
+		block        *hclsyntax.Block
+	}
+	var found []fromState
+	var names []string
 	for _, file := range m.Files {
 		for _, block := range file.Blocks("provider") {
-			name := "provider." + syntax.Label(block)
-			if alias := syntax.LiteralAttribute(block.Body, "alias"); alias != "" {
-				name += "." + alias
-			}
+			name := strings.TrimSuffix(syntax.Label(block)+"."+syntax.LiteralAttribute(block.Body, "alias"), ".")
 			if origin := origins.of(m, block.Body); origin != "" && !file.Shadowed {
-				c.addCode(m.Dir, name, diag.Warnf(ProviderFromState, name+" is configured from "+origin,
-					"Both are in one state, so a plan can fail whenever that is new or replaced. "+
-						"Move what uses the provider into a unit of its own, "+
-						"with a dependency on this one.").At(block.DefRange()))
+				found, names = append(found, fromState{"provider." + name, origin, block}), append(names, name)
 			}
 		}
 	}
+	for _, provider := range found {
+		c.addCode(m.Dir, provider.name, diag.Warnf(ProviderFromState, provider.name+" is configured from "+provider.origin,
+			"Both are in one state, so a plan can fail whenever that is new or replaced. %s",
+			c.cureOfProviders(m, names)).At(provider.block.DefRange()))
+	}
+}
+
+// cureOfProviders gives the split that parts some providers from their sources, for the first unit that runs a module.
+func (c *checker) cureOfProviders(m *module.Module, providers []string) string {
+	i := slices.IndexFunc(c.graph.Units, func(u *graph.Unit) bool { return u.Module == m && c.scope.Has(u) })
+	if i < 0 {
+		return "Move what uses the provider into a unit of its own, with a dependency on this one."
+	}
+	dir := c.graph.Units[i].Dir
+	command := []string{"tfrewire", "split", dir}
+	for _, name := range providers {
+		command = append(command, "--provider", name)
+	}
+	into := dir + "-" + strings.ReplaceAll(providers[0], ".", "-")
+	return "To give what uses the provider a unit of its own, run from the repository's root: " +
+		words.Command(append(command, "--into", into, "--rest", dir+"-base")...)
 }
 
 // origins follows values back to a resource that the same state manages.

@@ -37,6 +37,7 @@ const (
 	RegionBound       = region.Bound
 	CIDROverlap       = region.CIDROverlap
 	CrossRegion       = "cross-region"
+	SplitDrift        = "split-drift"
 )
 
 // Rule is one kind of finding.
@@ -74,4 +75,5 @@ var Rules = []Rule{
 	{ID: RegionBound, Summary: "A unit uses a value that exists in another region", Advice: true},
 	{ID: CIDROverlap, Summary: "The networks of two regions have the same addresses", Advice: true},
 	{ID: CrossRegion, Summary: "A unit depends on one in another region", Advice: true},
+	{ID: SplitDrift, Summary: "A module that was split differs from its two halves", Advice: true},
 }

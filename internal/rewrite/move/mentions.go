@@ -14,6 +14,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
+	"github.com/tfrewire/tfrewire/internal/model/splits"
 	"github.com/tfrewire/tfrewire/internal/rewrite/references"
 )
 
@@ -31,7 +32,8 @@ func findMentions(m *mapping, files inventory, planned *tree.Tree) []Mention {
 	}
 	found := parallel.Map(planned.Files("."), func(name string) []Mention {
 		base := path.Base(name)
-		keepsOldPaths := base == pins.RecordFile || base == ".gitignore" || name == m.graph.Options.ConfigPath()
+		keepsOldPaths := slices.Contains([]string{pins.RecordFile, splits.RecordFile, ".gitignore"}, base) ||
+			name == m.graph.Options.ConfigPath()
 		src, err := planned.Read(name)
 		if err != nil || keepsOldPaths || !planned.Writable(name) {
 			return nil

@@ -16,6 +16,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
 	regions "github.com/tfrewire/tfrewire/internal/model/region"
+	"github.com/tfrewire/tfrewire/internal/model/splits"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 	"github.com/tfrewire/tfrewire/internal/rewrite/emit"
 )
@@ -188,7 +189,7 @@ func (i *inventory) addClimbedTo(name string) {
 // if_exists = "skip" the copy would keep that.
 func (i *inventory) staysBehind(name string) bool {
 	base := path.Base(name)
-	ownFiles := []string{pins.OverrideFile, pins.RecordFile, copies.RecordFile}
+	ownFiles := []string{pins.OverrideFile, pins.RecordFile, copies.RecordFile, splits.RecordFile}
 	if backend.IsLocalState(base) || slices.Contains(ownFiles, base) {
 		return true
 	}

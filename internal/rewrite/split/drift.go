@@ -14,9 +14,9 @@ import (
 
 // Drift is a block in which a module that was split differs from the module that has taken it over.
 type Drift struct {
-	// Whole is the old module, and Half the new one, or both where neither has the block.
-	Whole, Half string
-	Address     string
+	// Whole is the old module.
+	Whole   string
+	Address string
 	// What completes a sentence that starts with the address.
 	What  string
 	Where hcl.Range
@@ -41,14 +41,14 @@ func driftsOf(g *graph.Graph, earlier splits.Split, modules [2]string) []Drift {
 	whole := readCode(g.Modules[earlier.Module])
 	halves := [2]*code{readCode(g.Modules[modules[into]]), readCode(g.Modules[modules[rest]])}
 	var found []Drift
-	add := func(half string, p *part, what string) {
-		found = append(found, Drift{Whole: earlier.Module, Half: half, Address: p.address, What: what, Where: p.where()})
+	add := func(p *part, what string) {
+		found = append(found, Drift{Whole: earlier.Module, Address: p.address, What: what, Where: p.where()})
 	}
 	// The terraform block loses providers, and a moved block its place in the file.
 	isCompared := func(p *part) bool { return p.kind != settings && p.kind != historic }
 	for _, p := range whole.parts {
 		if isCompared(p) && halves[into].byAddress[p.address] == nil && halves[rest].byAddress[p.address] == nil {
-			add(modules[into]+" and "+modules[rest], p, "is only in "+earlier.Module)
+			add(p, "is only in "+earlier.Module)
 		}
 	}
 	for s, half := range halves {
@@ -58,9 +58,9 @@ func driftsOf(g *graph.Graph, earlier splits.Split, modules [2]string) []Drift {
 			switch {
 			case !isCompared(p) || isCrossing(earlier, p.address) && original == nil:
 			case original == nil:
-				add(modules[s], p, "is only in "+modules[s])
+				add(p, "is only in "+modules[s])
 			case !slices.Equal(whole.tokens(original, earlier.Replacements, isAcross), half.tokens(p, nil, isAcross)):
-				add(modules[s], p, "differs between "+earlier.Module+" and "+modules[s])
+				add(p, "differs between "+earlier.Module+" and "+modules[s])
 			}
 		}
 	}

@@ -78,6 +78,7 @@ var (
 	onEveryToolchain = []string{
 		"adopt-layout-local",
 		"convert-types", "convert-unit-shapes", "shapes-count-for-each", "region-wire-shared-root",
+		"split-values-keep-type-and-secrecy",
 	}
 )
 

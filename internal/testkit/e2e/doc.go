@@ -11,6 +11,8 @@
 //	s3: BUCKET...      these buckets exist on the sandbox's server
 //	provider: aws      the code uses the real AWS provider, from a local mirror, against moto on loopback
 //	provider: archive  the code uses the real archive provider, from a local mirror
+//	provider: kubernetes
+//	                   the code uses the real Kubernetes provider, against a real API server on loopback
 //	root: DIR [| INIT ARGS [| PLAN ARGS [| WORKSPACE]]]
 //	                   a plain root, which is applied without Terragrunt before the units
 //	not-unit: GLOB     these terragrunt.hcl files are included, not run

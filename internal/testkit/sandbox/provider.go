@@ -20,15 +20,18 @@ func (s *Sandbox) useProviders(names []string) {
 		return
 	}
 	// The sets of packages that the Makefile installs.
-	sets := map[string]string{"aws": "providers", "archive": "archive"}
+	sets := map[string]string{"aws": "providers", "archive": "archive", "kubernetes": "kubernetes"}
 	text := "provider_installation {\n"
 	for _, name := range names {
 		if sets[name] == "" {
-			s.t.Fatalf("the sandbox has no provider %s, only aws and archive", name)
+			s.t.Fatalf("the sandbox has no provider %s, only aws, archive and kubernetes", name)
 		}
 		text += fmt.Sprintf("  filesystem_mirror {\n    path = %q\n  }\n", installed(sets[name], "plugins"))
-		if name == "aws" {
+		switch name {
+		case "aws":
 			s.useMoto()
+		case "kubernetes":
+			s.useKubernetes()
 		}
 	}
 	config := filepath.Join(s.t.TempDir(), "cli.tfrc")
@@ -47,25 +50,41 @@ func (s *Sandbox) useMoto() {
 // startMoto runs a stand-in for the services of AWS on loopback, until the test ends.
 func startMoto(t testing.TB) *url.URL {
 	t.Helper()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	address := free.Addr().String()
-	must(t, free.Close())
+	address := freeAddress(t)
 	host, port, err := net.SplitHostPort(address)
 	must(t, err)
+	startServer(t, installed("moto", "bin", "moto_server"), "-H", host, "-p", port)
+	await(t, "moto_server", address)
+	return &url.URL{Scheme: "http", Host: address}
+}
 
-	server := exec.CommandContext(t.Context(), installed("moto", "bin", "moto_server"), "-H", host, "-p", port)
+// freeAddress gives a port of loopback on which nothing listens.
+func freeAddress(t testing.TB) string {
+	t.Helper()
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	must(t, free.Close())
+	return free.Addr().String()
+}
+
+// startServer runs a program until the test ends.
+func startServer(t testing.TB, program string, args ...string) {
+	t.Helper()
+	server := exec.CommandContext(t.Context(), program, args...)
 	if err := server.Start(); err != nil {
 		t.Fatalf("%v\n\n`make providers` installs what this case needs.", err)
 	}
 	t.Cleanup(func() { _ = server.Wait() })
+}
 
+// await returns once a server that the test has started listens.
+func await(t testing.TB, name, address string) {
+	t.Helper()
 	for deadline := time.Now().Add(timeout); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		if connection, err := net.Dial("tcp", address); err == nil {
 			must(t, connection.Close())
-			return &url.URL{Scheme: "http", Host: address}
+			return
 		}
 	}
-	t.Fatal("moto_server did not start")
-	return nil
+	t.Fatal(name, "did not start")
 }

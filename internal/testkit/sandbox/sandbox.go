@@ -15,6 +15,8 @@ type Sandbox struct {
 	*fixture.Repo
 	Case *fixture.Case
 	S3   *S3
+	// Kubernetes is nil unless the case has that provider.
+	Kubernetes *Kubernetes
 	// Program is what Run runs. Empty means tfrewire, built from this checkout.
 	Program string
 

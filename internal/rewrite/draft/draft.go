@@ -20,8 +20,8 @@ type Draft struct {
 
 	// renames gives the new paths of tracked files, and links the targets of symbolic links.
 	renames, links map[string]string
-	// copies gives the second paths of files that git does not track.
-	copies map[string]string
+	// copies gives the further paths of files that git does not track.
+	copies map[string][]string
 	// executables holds the copies of tracked files that may be run.
 	executables map[string]bool
 }
@@ -39,7 +39,7 @@ func (d *Draft) begin(g *graph.Graph) {
 	d.Session = edit.NewSession(g.Tree, g.Syntax)
 	d.renames = map[string]string{}
 	d.links = map[string]string{}
-	d.copies = map[string]string{}
+	d.copies = map[string][]string{}
 	d.executables = map[string]bool{}
 }
 
@@ -61,7 +61,7 @@ func (d *Draft) Copy(from, to string) error {
 	files := d.graph.Tree
 	switch {
 	case !files.Tracked(from):
-		d.copies[from] = to
+		d.copies[from] = append(d.copies[from], to)
 	case files.Lstat(from) == tree.Link:
 		d.Link(to, files.Readlink(from))
 	default:
@@ -88,9 +88,10 @@ func (d *Draft) Planned() (*tree.Tree, []tree.Change, error) {
 	}
 	var copiedLinks []tree.Change
 	for name, target := range d.links {
-		if to, copied := d.copies[name]; copied {
+		for _, to := range d.copies[name] {
 			copiedLinks = append(copiedLinks, tree.Change{Path: to, Link: target})
-		} else {
+		}
+		if len(d.copies[name]) == 0 {
 			byPath[name] = tree.Change{Path: name, Link: target}
 		}
 	}
@@ -102,9 +103,22 @@ func (d *Draft) Planned() (*tree.Tree, []tree.Change, error) {
 	}
 	changes := slices.SortedFunc(maps.Values(byPath), func(a, b tree.Change) int { return strings.Compare(a.Path, b.Path) })
 
-	files := d.graph.Tree
-	if len(d.copies) > 0 {
-		files = files.WithCopies(d.copies)
-	}
+	files := withCopies(d.graph.Tree, d.copies)
 	return files.With(slices.Concat(changes, copiedLinks)), changes, nil
+}
+
+// withCopies makes each file's first copy, and then its second, as a split gives one to each half.
+func withCopies(files *tree.Tree, copies map[string][]string) *tree.Tree {
+	for i := 0; ; i++ {
+		round := map[string]string{}
+		for from, paths := range copies {
+			if i < len(paths) {
+				round[from] = paths[i]
+			}
+		}
+		if len(round) == 0 {
+			return files
+		}
+		files = files.WithCopies(round)
+	}
 }

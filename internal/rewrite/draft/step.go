@@ -90,7 +90,9 @@ func (d *Draft) Record(trial *Trial, message Message) error {
 	}
 	d.plan.Add(message.Kind, message.Title, message.Body, trial.Changes)
 	for _, from := range slices.Sorted(maps.Keys(d.copies)) {
-		d.plan.Copies = append(d.plan.Copies, plan.Copy{From: from, To: d.copies[from]})
+		for _, to := range d.copies[from] {
+			d.plan.Copies = append(d.plan.Copies, plan.Copy{From: from, To: to})
+		}
 	}
 	d.begin(trial.After)
 	return nil

@@ -96,10 +96,12 @@ func unusedProvider(c *code, name string) error {
 	if len(used) > 0 {
 		detail += " They use " + strings.Join(slices.Compact(used), ", ") + "."
 	}
+	refusal := diag.Errorf("split", "Nothing uses the provider", "%s", detail)
 	if slices.ContainsFunc(c.parts, func(p *part) bool { return p.unread }) {
-		detail += " What a remote module uses is known only from the state. Name its call with --take."
+		refusal.Code = UnusedProvider
+		refusal.Detail += " What a remote module uses is known only from the state. Name its call with --take."
 	}
-	return diag.Errorf(UnusedProvider, "Nothing uses the provider", "%s", detail)
+	return refusal
 }
 
 // defeated refuses a provider that would take with it what it is configured from:

@@ -146,7 +146,7 @@ func (w *writer) pruneOrder(doc *edit.Doc, it item, s side) {
 }
 
 // needsNoProvider reports whether only the other half uses a provider. A module that cannot be read may use any, and
-// the root's constraint then chooses the version. Of a provider that is taken, the state has said that it does not.
+// the root's constraint then chooses the version.
 func (w *writer) needsNoProvider(s side, name string) bool {
 	uses := func(s side) bool {
 		return slices.ContainsFunc(w.partsOf(s), func(p *part) bool { return p.usesProvider(name) })

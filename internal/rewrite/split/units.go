@@ -100,9 +100,12 @@ func (w *writer) takeCopy(moved *tree.Tree, s side) error {
 		if err := w.draft.Copy(from, to); err != nil {
 			return err
 		}
+		if !w.graph.Tree.Tracked(from) {
+			continue
+		}
 		if target := moved.Readlink(to); target != "" {
 			w.draft.Link(to, target)
-		} else if data, err := moved.Read(to); err == nil && w.graph.Tree.Tracked(from) {
+		} else if data, err := moved.Read(to); err == nil {
 			w.draft.Write(to, data)
 		}
 	}

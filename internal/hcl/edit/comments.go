@@ -16,9 +16,10 @@ func holdsNoCode(text []byte) bool { return noCode.Match(text) }
 
 // aboutFile reports whether the comment from start to end is the file's own: it comes first, or is a legal notice.
 func (d *Doc) aboutFile(start, end int) bool {
-	isFirst := len(bytes.Trim(d.host()[d.start:start], " \t\r\n\ufeff")) == 0
-	return isFirst && !d.Divided || notice.Match(d.Src[start:end])
+	return d.isFirst(start) && !d.Divided || notice.Match(d.Src[start:end])
 }
+
+func (d *Doc) isFirst(at int) bool { return len(bytes.Trim(d.host()[d.start:at], " \t\r\n\ufeff")) == 0 }
 
 // isBanner reports whether the comment from start to end heads a section, and so may be about several items.
 func (d *Doc) isBanner(start, end int) bool { return ruler.Match(d.Src[start:end]) }
@@ -26,11 +27,21 @@ func (d *Doc) isBanner(start, end int) bool { return ruler.Match(d.Src[start:end
 // endsSection reports whether, past any blank lines, the code ends or a banner starts at a line.
 func (d *Doc) endsSection(at int) bool {
 	at = d.pastBlanks(at)
-	end := at
-	for end < d.end && isLineComment(bytes.TrimSpace(d.Src[end:lineEnd(d.Src, end)])) {
-		end = lineEnd(d.Src, end)
+	return at == d.end || d.isBanner(at, d.pastComments(at))
+}
+
+// startsHeading reports whether, past any blank lines, a comment starts that a blank line parts from what follows.
+func (d *Doc) startsHeading(at int) bool {
+	at = d.pastBlanks(at)
+	end := d.pastComments(at)
+	return end > at && d.pastBlanks(end) > end
+}
+
+func (d *Doc) pastComments(at int) int {
+	for at < d.end && isLineComment(bytes.TrimSpace(d.Src[at:lineEnd(d.Src, at)])) {
+		at = lineEnd(d.Src, at)
 	}
-	return at == d.end || d.isBanner(at, end)
+	return at
 }
 
 func isLineComment(line []byte) bool {

@@ -21,7 +21,7 @@ type Doc struct {
 	// DropEmptySections removes the banner directly above a removal that leaves nothing under it.
 	DropEmptySections bool
 	// Divided says that the removed items live on in another file, with their comments. So the file's first comment
-	// goes with an item that it touches, and a banner goes with its section even across a blank line.
+	// goes with an item that it touches, and a heading goes with its section even across a blank line.
 	Divided bool
 
 	style      style

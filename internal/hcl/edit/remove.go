@@ -88,12 +88,15 @@ func (d *Doc) commaAfter(at int) int {
 func (d *Doc) finishRemovals() []Edit {
 	joined := d.join(d.removals)
 	for i, removal := range joined {
-		banner := d.bannerAbove(removal.Start)
+		banner := d.commentStart(removal.Start)
 		if d.DropEmptySections && !d.aboutFile(banner, removal.Start) && d.endsSection(removal.End) {
 			joined[i].Start = banner
 		}
 	}
 	joined = d.join(joined)
+	if d.Divided {
+		joined = d.withHeadings(joined)
+	}
 	for i, removal := range joined {
 		above, opens := d.blanksAbove(removal.Start)
 		below := d.pastBlanks(removal.End)
@@ -107,17 +110,20 @@ func (d *Doc) finishRemovals() []Edit {
 	return joined
 }
 
-// bannerAbove gives where the heading of the lines at start begins, or start.
-func (d *Doc) bannerAbove(start int) int {
-	attached := d.commentStart(start)
-	if attached < start || !d.Divided {
-		return attached
+// withHeadings has each removal take the comments that stand apart above it, and that head nothing else.
+func (d *Doc) withHeadings(removals []Edit) []Edit {
+	for i, removal := range removals {
+		end, _ := d.blanksAbove(removal.Start)
+		start := d.commentStart(end)
+		isBanner := d.isBanner(start, end)
+		// A banner heads the plain headings below it too.
+		isEmptied := d.endsSection(removal.End) || !isBanner && d.startsHeading(removal.End)
+		if start < end && isEmptied && !d.aboutFile(start, end) && (isBanner || !d.isFirst(start)) {
+			removals[i].Start = start
+			return d.withHeadings(d.join(removals))
+		}
 	}
-	end, _ := d.blanksAbove(start)
-	if apart := d.commentStart(end); d.isBanner(apart, end) {
-		return apart
-	}
-	return start
+	return removals
 }
 
 // join makes one of the removals that only blank lines part.

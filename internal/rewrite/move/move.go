@@ -44,6 +44,8 @@ type Wording struct {
 	Title, Summary string
 	// Subject names what moves in the other titles, as in "Unmark the moved files of stage".
 	Subject string
+	// NoAccept says that the command has no --accept to offer.
+	NoAccept bool
 }
 
 // Result is a proven plan, and what a person should know of it.

@@ -150,9 +150,10 @@ func (r proof) explain(m *mapping) diag.List {
 	for found, dirs := range unitsByFinding(changes) {
 		remedy := "Write it so that it does not depend on the unit's directory"
 		if found.subject == compare.OfLookup {
-			remedy = "Replace the lookup with tfrewire convert"
+			remedy = "Replace the lookup with tfrewire convert, or if it must stay, " +
+				"give it its location in an input that does not depend on the unit's directory"
 		}
-		if found.value != "" {
+		if found.value != "" && !m.wording.NoAccept {
 			remedy += ", or let it change with " + words.Command("--accept", found.value)
 		}
 		problems = append(problems, diag.Errorf("value-changes", "The move would change a value",

@@ -5,7 +5,12 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/eval"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/doubt"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/splits"
@@ -120,24 +125,38 @@ func (w *writer) pointAtModules() error {
 			emit.SetCopy(w.draft, half, copied.Source(), nil)
 		}
 	}
+	w.warnOfOtherSources()
 	return nil
 }
 
-// renameInSource edits a source that ends with the module's name, and so keeps its way of finding the directory:
+// renameInSource edits each text of a source that ends with the module's name, and so keeps its way of finding the
+// directory:
 //
-//	source = "${get_repo_root()}/modules//eks"
-func (w *writer) renameInSource(half *graph.Unit, s side) bool {
+//	source = local.released ? "git::https://example.com/infra//modules/eks?ref=v1" : "${get_repo_root()}/modules//eks"
+func (w *writer) renameInSource(half *graph.Unit, s side) (renamed bool) {
 	whole := w.unit.ModuleDir()
-	doc := w.draft.File(half.Own.File.Path)
-	ending := regexp.MustCompile(`/(` + regexp.QuoteMeta(path.Base(whole)) + `)(/+\.?)?"$`)
-	where := half.Source.Expr.Range()
-	at := ending.FindStringSubmatchIndex(doc.Text(where))
-	if at == nil || path.Dir(whole) != path.Dir(w.modules[s]) {
+	if path.Dir(whole) != path.Dir(w.modules[s]) {
 		return false
 	}
-	where.Start.Byte, where.End.Byte = where.Start.Byte+at[2], where.Start.Byte+at[3]
-	doc.Replace(where, path.Base(w.modules[s]))
-	return true
+	doc := w.draft.File(half.Own.File.Path)
+	ending := regexp.MustCompile(`/` + regexp.QuoteMeta(path.Base(whole)) + `((/+\.?)?(\?.*)?)$`)
+	syntax.Visit(half.Source.Expr, func(node hclsyntax.Node) {
+		if _, isText := node.(*hclsyntax.LiteralValueExpr); isText && ending.MatchString(doc.Text(node.Range())) {
+			doc.Replace(node.Range(), ending.ReplaceAllString(doc.Text(node.Range()), "/"+path.Base(w.modules[s])+"${1}"))
+			renamed = true
+		}
+	})
+	return renamed
+}
+
+// warnOfOtherSources says that a plan has tried only one of the sources which the environment can choose.
+func (w *writer) warnOfOtherSources() {
+	if !w.unit.CallsGetEnv || eval.KnownText(w.graph.InAnyEnv().Unit(w.unit.Dir).Source.Text) {
+		return
+	}
+	w.warnings = append(w.warnings, diag.Warnf("split-source", "The unit's source depends on the environment",
+		"Only %s was split. Check that each half's source leads to its own module for the other values too.",
+		w.unit.ModuleDir()).At(w.unit.Source.Expr.Range()))
 }
 
 // removeModule deletes the whole module, if this was the last unit to run it.

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/model/backend"
 	"github.com/tfrewire/tfrewire/internal/model/doubt"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -38,11 +41,17 @@ func checkCode(g *graph.Graph, u *graph.Unit) error {
 	switch {
 	case u.Broken != nil:
 		return u.Broken.With(diag.Error)
+	case !eval.KnownText(u.Source.Text):
+		return refuse("Its source depends on %s. Set that, or give it in a values block of the config.",
+			eval.Origins(cty.StringVal(u.Source.Text)).String())
 	case !u.Inspected() || source.Mounted(u.ModuleDir()) || tree.Outside(u.ModuleDir()):
 		return refuse("The module of %s is not in this repository. Copy it here, point the unit at the copy, "+
 			"and run split again.", u.Dir)
 	case u.Module.Broken != nil:
 		return u.Module.Broken.With(diag.Error)
+	case u.ModuleDir() == u.Dir && isRunByOthers(g, u):
+		return refuse("The code beside %s is also a module that others run or call. Move it to a directory of its own "+
+			"with the unit as its source, and run split again.", u.Own.File.Path)
 	case u.Stack != "":
 		return refuse("It is a template of %s, whose units split cannot write. Make it a unit of its own first.", u.Stack)
 	case u.Own.File.JSON:
@@ -57,6 +66,11 @@ func checkCode(g *graph.Graph, u *graph.Unit) error {
 		}
 	}
 	return nil
+}
+
+func isRunByOthers(g *graph.Graph, u *graph.Unit) bool {
+	runs := func(other *graph.Unit) bool { return other != u && other.ModuleDir() == u.Dir }
+	return len(g.Callers[u.Dir]) > 0 || slices.ContainsFunc(g.Units, runs)
 }
 
 func checkPlaces(g *graph.Graph, options Options) error {

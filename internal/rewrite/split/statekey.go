@@ -3,6 +3,7 @@ package split
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -10,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/hcl/edit"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
+	"github.com/tfrewire/tfrewire/internal/model/backend"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/rewrite/compare/paths"
@@ -26,12 +28,42 @@ func (w *writer) renameKeys() error {
 			continue
 		}
 		for _, doc := range w.filesWithKeys(half) {
-			for _, literal := range keyLiterals(doc.Body()) {
-				doc.Replace(literal.Range(), renamed(doc.Text(literal.Range()), w.unit.Dir, half.Dir))
+			for _, key := range keysIn(doc.Body()) {
+				renameKey(doc, key, w.unit.Dir, half.Dir)
 			}
 		}
 	}
 	return nil
+}
+
+// renameKey puts a half's name in the place of the unit's. To a key that lacks the unit's name, it adds the half's.
+func renameKey(doc *edit.Doc, key hclsyntax.Expression, whole, half string) {
+	template, isTemplate := key.(*hclsyntax.TemplateExpr)
+	if !isTemplate {
+		return
+	}
+	for _, part := range slices.Backward(template.Parts) {
+		_, isText := part.(*hclsyntax.LiteralValueExpr)
+		if old := doc.Text(part.Range()); isText && renamed(old, whole, half) != old {
+			doc.Replace(part.Range(), renamed(old, whole, half))
+			return
+		}
+	}
+	if len(template.Parts) > 0 {
+		if last, isText := template.Parts[len(template.Parts)-1].(*hclsyntax.LiteralValueExpr); isText {
+			doc.Replace(last.Range(), withName(doc.Text(last.Range()), path.Base(half)))
+		}
+	}
+}
+
+// withName adds a name to the end of a key: a/terraform.tfstate gives a/NAME/terraform.tfstate, and a.tfstate
+// gives a-NAME.tfstate.
+func withName(key, name string) string {
+	if dir, found := strings.CutSuffix(key, backend.LocalFile); found {
+		return dir + name + "/" + backend.LocalFile
+	}
+	stem := strings.TrimSuffix(strings.TrimSuffix(key, "/"), ".tfstate")
+	return stem + "-" + name + key[len(stem):]
 }
 
 // filesWithKeys opens the half's own file, and the one with its backend block unless other units run that too.
@@ -44,8 +76,8 @@ func (w *writer) filesWithKeys(half *graph.Unit) []*edit.Doc {
 	return docs
 }
 
-// keyLiterals finds the text in the key of a remote_state or backend block, or of a -backend-config argument.
-func keyLiterals(body *hclsyntax.Body) []*hclsyntax.LiteralValueExpr {
+// keysIn finds the key of a remote_state or backend block, or of a -backend-config argument.
+func keysIn(body *hclsyntax.Body) []hclsyntax.Expression {
 	var keys []hclsyntax.Expression
 	syntax.Visit(body, func(node hclsyntax.Node) {
 		block, isBlock := node.(*hclsyntax.Block)
@@ -64,15 +96,7 @@ func keyLiterals(body *hclsyntax.Body) []*hclsyntax.LiteralValueExpr {
 			}
 		}
 	})
-	var literals []*hclsyntax.LiteralValueExpr
-	for _, key := range keys {
-		syntax.Visit(key, func(node hclsyntax.Node) {
-			if literal, ok := node.(*hclsyntax.LiteralValueExpr); ok {
-				literals = append(literals, literal)
-			}
-		})
-	}
-	return literals
+	return keys
 }
 
 func backendArguments(block *hclsyntax.Block, setting string) []hclsyntax.Expression {

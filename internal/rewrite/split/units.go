@@ -44,7 +44,7 @@ func (w *writer) moveTo(g *graph.Graph, s side) (*tree.Tree, error) {
 	for _, nested := range w.nestedUnits() {
 		paths[nested] = nested
 	}
-	moved, err := move.Plan(g, move.Request{Paths: paths, Wording: move.Wording{Command: "split"}})
+	moved, err := move.Plan(g, move.Request{Paths: paths, Wording: move.Wording{Command: "split", NoAccept: true}})
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ old_packages       := terragrunt=0.67.16 terraform=1.15.5
 moto_packages      := moto flask flask-cors boto3
 providers_packages := terraform-provider-aws=6.46.0
 archive_packages   := terraform-provider-archive=2.8.0
+kube_packages      := kubernetes-server=1.34.3 etcd terraform-provider-kubernetes=3.1.0
 lint_packages      := golangci-lint=2.12.2
 script_packages    := typescript=5.9.3 biome=2.4.10
 tflint_packages    := tflint=0.62.1
@@ -102,7 +103,8 @@ providers:
 	@[ -x "$(TFREWIRE_TOOLS)/moto/bin/moto_server" ] || { $(call fetch,moto); }
 	@[ -d "$(TFREWIRE_TOOLS)/providers/plugins" ] || { $(call fetch,providers); }
 	@[ -d "$(TFREWIRE_TOOLS)/archive/plugins" ] || { $(call fetch,archive); }
-	@for set in providers archive; do \
+	@[ -d "$(TFREWIRE_TOOLS)/kube/plugins" ] || { $(call fetch,kube); }
+	@for set in providers archive kube; do \
 	  cd "$(TFREWIRE_TOOLS)/$$set/plugins" && { [ -e registry.opentofu.org ] || cp -Rl registry.terraform.io registry.opentofu.org; } || exit 1; \
 	done
 

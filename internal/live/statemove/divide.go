@@ -35,7 +35,7 @@ type Halves struct {
 	Units   [2]*graph.Unit
 	// Readers are the directories of the units that depend on a half.
 	Readers []string
-	// Outputs holds the values of the outputs that the split adds.
+	// Outputs holds the values of the outputs that cross.
 	Outputs map[string]cty.Value
 }
 

@@ -171,7 +171,8 @@ func (r *Result) Plan(files *tree.Tree) (plan.Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	if earlier, err := typefile.Read(files); err == nil && files.Stat(typefile.Name) == tree.File {
+	// A missing file reads as an empty record, which is not worth a commit.
+	if earlier, err := typefile.Read(files); err == nil {
 		if same, _ := earlier.Bytes(); bytes.Equal(same, data) {
 			return p, nil
 		}

@@ -69,7 +69,7 @@ type Planned struct {
 	// Split is the entry of the record, and After the repository as the plan leaves it.
 	Split splits.Split
 	After *graph.Graph
-	// Outputs holds the values of the outputs that the split adds. Those to hide have the mark splits.Sensitive.
+	// Outputs holds the values of the outputs that cross. Those to hide have the mark splits.Sensitive.
 	Outputs map[string]cty.Value
 }
 
@@ -100,7 +100,7 @@ func (w *writer) prove(typed bool) (*Planned, error) {
 	p.Plan = w.draft.Plan()
 	for _, c := range w.crossings {
 		switch {
-		case !c.Added || c.value == cty.NilVal:
+		case c.value == cty.NilVal:
 		case c.sensitive:
 			p.Outputs[c.Output] = c.value.Mark(splits.Sensitive)
 		default:

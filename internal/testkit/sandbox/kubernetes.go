@@ -28,7 +28,7 @@ func (s *Sandbox) useKubernetes() {
 	t, dir := s.t, s.t.TempDir()
 	t.Helper()
 	store, peers := "http://"+freeAddress(t), "http://"+freeAddress(t)
-	startServer(t, installed("kubernetes", "bin", "etcd"), "--data-dir", filepath.Join(dir, "etcd"),
+	startServer(t, installed("kube", "bin", "etcd"), "--data-dir", filepath.Join(dir, "etcd"),
 		"--listen-client-urls", store, "--advertise-client-urls", store, "--listen-peer-urls", peers,
 		"--initial-advertise-peer-urls", peers, "--initial-cluster", "default="+peers, "--unsafe-no-fsync")
 
@@ -39,7 +39,7 @@ func (s *Sandbox) useKubernetes() {
 	tokens, key := filepath.Join(dir, "tokens.csv"), filepath.Join(dir, "accounts.key")
 	must(t, os.WriteFile(tokens, []byte(k.token+",admin,admin,system:masters\n"), 0o600))
 	must(t, os.WriteFile(key, newKey(t), 0o600))
-	startServer(t, installed("kubernetes", "bin", "kube-apiserver"), "--etcd-servers", store,
+	startServer(t, installed("kube", "bin", "kube-apiserver"), "--etcd-servers", store,
 		"--bind-address", host, "--advertise-address", host, "--secure-port", port, "--cert-dir", dir,
 		"--token-auth-file", tokens, "--service-account-key-file", key, "--service-account-signing-key-file", key,
 		"--service-account-issuer", k.url, "--service-cluster-ip-range", "10.0.0.0/24",

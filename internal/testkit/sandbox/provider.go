@@ -20,7 +20,7 @@ func (s *Sandbox) useProviders(names []string) {
 		return
 	}
 	// The sets of packages that the Makefile installs.
-	sets := map[string]string{"aws": "providers", "archive": "archive", "kubernetes": "kubernetes"}
+	sets := map[string]string{"aws": "providers", "archive": "archive", "kubernetes": "kube"}
 	text := "provider_installation {\n"
 	for _, name := range names {
 		if sets[name] == "" {

@@ -70,7 +70,10 @@ func takesValue(flag Flag) bool {
 }
 
 // takesFile reports whether a flag's value is a path.
-func takesFile(flag Flag) bool { return strings.HasSuffix(describeFlag(flag).name, " FILE") }
+func takesFile(flag Flag) bool {
+	name := describeFlag(flag).name
+	return strings.HasSuffix(name, " FILE") || strings.HasSuffix(name, " DIR")
+}
 
 func dashed(name string) string {
 	if len(name) == 1 {

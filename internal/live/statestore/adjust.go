@@ -24,6 +24,9 @@ import (
 
 const workspaceVariable = "TF_WORKSPACE"
 
+// keyOverride is the file that gives the copy of a unit another backend block.
+const keyOverride = "tfrewire_key_override.tf.json"
+
 // adjustments are edits to a unit in the copy of the checkout. They are not made through the environment, which
 // Terragrunt would pass on to the unit's dependencies.
 type adjustments struct {
@@ -199,7 +202,7 @@ func (s *Store) overrideBackend() error {
 	if err != nil {
 		return err
 	}
-	return s.replace(s.unitFile("tfrewire_key_override.tf.json"), data)
+	return s.replace(s.unitFile(keyOverride), data)
 }
 
 // unitFile gives the place of a file in the copy of the unit's directory.

@@ -62,6 +62,11 @@ func (s *Store) Elsewhere(ctx context.Context, settings Settings) (*Store, error
 	}
 	if s.kind == local {
 		other.local, changed = other.standInFor(settings)
+		// Without a backend block, init ignores the settings that it is given.
+		block := []byte(`{"terraform": {"backend": {"local": {}}}}`)
+		if err := other.replace(other.unitFile(keyOverride), block); err != nil {
+			return nil, err
+		}
 	}
 	// Init would offer to migrate a terraform.tfstate in the unit's directory to the other key.
 	if err := other.replace(other.unitFile(backend.LocalFile), nil); err != nil {

@@ -90,8 +90,8 @@ func depthOf(c *fixture.Case, toolchain sandbox.Toolchain) depth {
 }
 
 func toolchains(c *fixture.Case) []sandbox.Toolchain {
-	// Its units keep their states in their own directories. Terragrunt 1.0 would run them in its cache.
-	if c.Name == "pins-in-place" {
+	// Their units keep their states in their own directories. Terragrunt 1.0 would run them in its cache.
+	if c.Name == "pins-in-place" || c.Name == "split-no-backend" {
 		return []sandbox.Toolchain{sandbox.Legacy}
 	}
 	// One Terragrunt runs a copy of every unit, and the other only of those with a source.

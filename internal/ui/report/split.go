@@ -32,9 +32,8 @@ func Split(r workspace.UnitSplit, dryRun bool) string {
 	case dryRun:
 		text.WriteString("\nNo state was written.\n")
 	default:
-		fmt.Fprintf(&text, "\nBoth halves and %s plan clean. The old state is as it was.\n"+
-			"Just before merging: tfrewire state check\nOnce this is merged: tfrewire state retire\n",
-			words.Count(len(r.Readers), "reader"))
+		text.WriteString("\nBoth halves plan clean, as does every unit that reads them. The old state is as it was.\n" +
+			"Just before merging: tfrewire state check\nOnce this is merged: tfrewire state retire\n")
 	}
 	return words.SafeText(text.String())
 }

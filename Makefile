@@ -113,7 +113,7 @@ demo: build
 	@$(call provide,terragrunt tofu,new)
 	$(call with,new) fixtures/demo.sh
 
-bench: build tools
+bench: build tools providers
 	$(call with,new) go run ./internal/testkit/bench $(BENCHFLAGS)
 
 dist:

@@ -122,7 +122,10 @@ func route(g *graph.Graph, whole adopt.Result, within, through string) ([]Enviro
 // noOrder is the refusal to guess which environment is production.
 func noOrder(found []Environment) error {
 	var blocks strings.Builder
-	for _, e := range found {
+	isProduction := func(e Environment) bool { return strings.HasPrefix(e.Name, "prod") }
+	others := slices.DeleteFunc(slices.Clone(found), isProduction)
+	last := slices.DeleteFunc(slices.Clone(found), func(e Environment) bool { return !isProduction(e) })
+	for _, e := range slices.Concat(others, last) {
 		fmt.Fprintf(&blocks, "\n  environment %s {}", spell.Quote(e.Name))
 	}
 	return diag.Errorf(config.Invalid, "The config lists no environments",

@@ -89,7 +89,7 @@ func (v *verifier) planRoot(ctx context.Context, workdir *scratch.Workdir, p *pa
 	if err := v.base.show(ctx, workdir); err != nil {
 		return nil, err
 	}
-	args, env := v.variables(p.base)
+	args, env := p.base.VariableFlags(v.Graph.Options.VarFlags)
 	ofRun := p.run.Environment()
 	for _, name := range slices.Sorted(maps.Keys(ofRun)) {
 		env = slices.Insert(env, 0, name+"="+ofRun[name])

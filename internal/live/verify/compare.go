@@ -104,7 +104,11 @@ const factType = "(type)"
 
 // compare sets the verdict from two complete plans.
 func (u *Unit) compare(basePlan, headPlan *document, hidden secrets) {
-	before, now := basePlan.changes(), headPlan.changes()
+	u.compareChanges(basePlan, headPlan.changes(), hidden)
+}
+
+func (u *Unit) compareChanges(basePlan *document, now map[string]planned, hidden secrets) {
+	before := basePlan.changes()
 	for _, address := range union(before, now) {
 		base, head := before[address], now[address]
 		base.action, head.action = cmp.Or(base.action, actionAbsent), cmp.Or(head.action, actionAbsent)

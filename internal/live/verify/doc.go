@@ -7,6 +7,7 @@
 //     its index and its refs are only read.
 //   - The base is the work tree with the changed files put back. It sees the same ignored files and state.
 //   - A unit that was adopted is held to its plain root, which the engine alone plans at the base.
+//   - A unit that was split is held to the plans of its parts together.
 //   - When in doubt, a unit is affected.
 //   - Only two complete plans that agree are a pass. A unit that appeared, disappeared or could not be planned is not.
 //     The one exception is a unit that `region add` made, and recorded.

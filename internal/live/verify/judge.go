@@ -46,6 +46,9 @@ func (v *verifier) judge(ctx context.Context, workdir *scratch.Workdir, p *pair)
 
 // planAndCompare goes without a refresh, unless one was asked for or a pass would be in doubt.
 func (v *verifier) planAndCompare(ctx context.Context, workdir *scratch.Workdir, p *pair) (Unit, error) {
+	if p.division != nil {
+		return v.compareParts(ctx, workdir, p)
+	}
 	if v.Refresh {
 		return v.attempt(ctx, workdir, p, true)
 	}

@@ -28,8 +28,8 @@ func digest(parts ...string) string {
 
 // key covers all that the two plans of a pair read, as far as that can be known. It is empty when a state cannot be.
 func (v *verifier) key(ctx context.Context, workdir *scratch.Workdir, p *pair) (string, error) {
-	// Terragrunt cannot fetch the state of a plain root.
-	if v.cache == nil || p.run != nil {
+	// Terragrunt cannot fetch the state of a plain root, and the key covers no more than two units.
+	if v.cache == nil || p.run != nil || p.division != nil {
 		return "", nil
 	}
 	states, err := v.stateStamps(ctx, workdir, p)

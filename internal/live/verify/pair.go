@@ -19,6 +19,8 @@ type pair struct {
 	cachedStates []string
 	// original is the unit that `region add` made head from, and fault what keeps that copy from passing.
 	original, fault string
+	// division is set for a unit that was split.
+	division *division
 	// run is set for an adopted unit. Its base is then the plain root, as that run has it.
 	run *roots.Run
 	// unexplained says why a new unit cannot be compared with its plain root, or is nil.
@@ -37,10 +39,18 @@ func (p *pair) complete() bool { return p.base != nil && p.head != nil }
 
 func (p *pair) moved() bool { return p.complete() && p.formerDir() != p.head.Dir }
 
-func (p *pair) dir() string { return cmp.Or(p.head, p.base).Dir }
+func (p *pair) dir() string {
+	if p.division != nil {
+		return p.base.Dir
+	}
+	return cmp.Or(p.head, p.base).Dir
+}
 
 // units lists those that exist, the base's first.
 func (p *pair) units() []*graph.Unit {
+	if p.division != nil {
+		return append([]*graph.Unit{p.base}, p.division.parts...)
+	}
 	return slices.DeleteFunc([]*graph.Unit{p.base, p.head}, func(u *graph.Unit) bool { return u == nil })
 }
 
@@ -50,6 +60,8 @@ func (p *pair) describe() Unit {
 	switch {
 	case p.fault != "":
 		u.Status, u.CopiedFrom, u.Detail = Failed, p.original, p.fault
+	case p.division != nil:
+		u.SplitInto = p.division.dirs()
 	case p.original != "":
 		u.Status, u.CopiedFrom = Copied, p.original
 	case p.unexplained != nil:
@@ -71,6 +83,9 @@ func (p *pair) describe() Unit {
 
 // hint explains a difference by a changed location.
 func (p *pair) hint() string {
+	if p.division != nil {
+		return "If the old key was applied to since the split, run the same split again."
+	}
 	if p.base.Stateless || p.head.Stateless || p.base.Location.CouldBe(p.head.Location) {
 		return ""
 	}
@@ -139,7 +154,9 @@ func (u *unpaired) takeBy(before, now func(*graph.Unit) []string) []*pair {
 func (u *unpaired) take(pairs []*pair) []*pair {
 	taken := map[*graph.Unit]bool{}
 	for _, p := range pairs {
-		taken[p.base], taken[p.head] = true, true
+		for _, unit := range p.units() {
+			taken[unit] = true
+		}
 	}
 	isTaken := func(unit *graph.Unit) bool { return taken[unit] }
 	u.gone = slices.DeleteFunc(u.gone, isTaken)

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
 
@@ -93,7 +92,7 @@ func (v *verifier) planUnit(
 	}
 	saved := newSavedPlan(workdir, on, u)
 	saved.show = func(ctx context.Context) (tool.Result, error) { return v.showPlan(ctx, workdir, u, saved.file) }
-	args, env := v.variables(u)
+	args, env := u.VariableFlags(v.Graph.Options.VarFlags)
 	env = slices.Concat(env, v.collectLess(), v.borrowProviders(ctx, workdir, on, u))
 	// A download_dir outside the copy would still hold the other side's code and backend.
 	setsDownloadDir := func(c *unit.Config) bool { return c.File.Body().Attributes["download_dir"] != nil }
@@ -130,19 +129,6 @@ func readPlan(workdir *scratch.Workdir, printed tool.Result) (*document, error) 
 	}
 	original := workdir.Real(string(text))
 	return parseDocument([]byte(original), len(original) != len(text))
-}
-
-// variables passes on --var and --var-file. Terraform refuses a -var that the module does not declare.
-func (v *verifier) variables(u *graph.Unit) (args, env []string) {
-	for _, flag := range v.Graph.Options.VarFlags {
-		assignment, isVar := strings.CutPrefix(flag, "-var=")
-		if name, _, _ := strings.Cut(assignment, "="); isVar && (u.Module == nil || u.Module.Variables()[name] == nil) {
-			env = append(env, "TF_VAR_"+assignment)
-		} else {
-			args = append(args, flag)
-		}
-	}
-	return args, env
 }
 
 // showPlan first asks Terraform alone: under Terragrunt, show reads every dependency again, and may not be allowed

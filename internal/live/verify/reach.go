@@ -9,6 +9,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/model/config"
 	"github.com/tfrewire/tfrewire/internal/model/copies"
 	"github.com/tfrewire/tfrewire/internal/model/module"
+	"github.com/tfrewire/tfrewire/internal/model/splits"
 	"github.com/tfrewire/tfrewire/internal/model/types/typefile"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
@@ -102,7 +103,7 @@ func isInert(name string) bool {
 	return path.Ext(base) == ".md" || isRecord(name) ||
 		slices.Contains([]string{".github", ".gitlab", ".circleci", ".buildkite"}, top) ||
 		slices.Contains([]string{
-			typefile.Name, config.FileName, copies.RecordFile,
+			typefile.Name, config.FileName, copies.RecordFile, splits.RecordFile,
 			".gitignore", ".gitlab-ci.yml", ".pre-commit-config.yaml", "CODEOWNERS", "LICENSE",
 			"atlantis.yaml", "atlantis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "Jenkinsfile",
 		}, base)

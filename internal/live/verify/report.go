@@ -60,6 +60,8 @@ type Unit struct {
 	MovedFrom string `json:"moved_from,omitempty"`
 	// AdoptedFrom is the plain root that was planned at the base, where there was no unit.
 	AdoptedFrom string `json:"adopted_from,omitempty"`
+	// SplitInto lists the units that this one of the base has become. Their plans are compared with its own together.
+	SplitInto []string `json:"split_into,omitempty"`
 	// CopiedFrom is the unit that `region add` made this one from.
 	CopiedFrom string `json:"copied_from,omitempty"`
 	Status     Status `json:"status"`

@@ -94,7 +94,11 @@ func (v *verifier) choose(report *Report) ([]*pair, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := pairUp(v.base.graph, v.head.graph, slices.Concat(recorded, copied))
+	divided, err := v.recordedSplits()
+	if err != nil {
+		return nil, err
+	}
+	all := pairUp(v.base.graph, v.head.graph, slices.Concat(recorded, copied, divided))
 	v.pairAdopted(all)
 	affected := v.affected(all)
 	var chosen []*pair

@@ -186,6 +186,9 @@ func TestSplitCatchesUpWithALateApplyAndIsRetired(t *testing.T) {
 	}
 	onMain("apply", "-auto-approve", "-replace=terraform_data.db[0]")
 	onStates(t, s, "check", 2, statemove.Stale)
+	if said := s.Expect(2, "verify", "--only", "live/stage/shop").Stdout; !strings.Contains(said, "terraform_data.db[0]") {
+		t.Errorf("verify does not tell the halves from the whole:\n%s", said)
+	}
 	onStates(t, s, "retire", 2, statemove.Stale)
 
 	splitting(t, s, 0)

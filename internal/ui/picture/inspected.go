@@ -1,20 +1,15 @@
 package picture
 
 import (
-	"regexp"
-
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 )
-
-// secretInSource is what a module's source may take from the environment, as in https://TOKEN@host or ?sshkey=KEY.
-var secretInSource = regexp.MustCompile(`(https?://)[^/@\s]+@|(\b(?:sshkey|\w*secret|\w*token)=)[^&,\s]+`)
 
 // unreadModules gives the message about each unit whose module is out of reach, by the path of its terragrunt.hcl.
 func unreadModules(g *graph.Graph) map[string]string {
 	messages := map[string]string{}
 	for _, message := range g.Diagnostics {
 		if message.Code == graph.NotInspected {
-			messages[message.File] = secretInSource.ReplaceAllString(message.Detail, "$1$2")
+			messages[message.File] = message.Detail
 		}
 	}
 	return messages

@@ -47,6 +47,9 @@ func unitRemarks(u verify.Unit) string {
 	if u.AdoptedFrom != "" {
 		remarks = append(remarks, "was the plain root "+u.AdoptedFrom)
 	}
+	if len(u.SplitInto) > 0 {
+		remarks = append(remarks, "now "+strings.Join(u.SplitInto, " and "))
+	}
 	if u.CopiedFrom != "" {
 		remarks = append(remarks, "from "+u.CopiedFrom)
 	}

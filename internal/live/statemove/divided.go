@@ -27,21 +27,19 @@ func surveyOldKeys(g *graph.Graph, options Options) ([]*job, error) {
 	all, err := splits.All(g.Tree)
 	for _, made := range all {
 		dirs := []string{made.Unit}
-		for _, half := range made.Units(g) {
-			if half != nil {
-				dirs = append(dirs, half.Dir)
-			}
+		parts := made.Parts(g, all)
+		for _, part := range parts {
+			dirs = append(dirs, part.Dir)
 		}
 		if slices.ContainsFunc(dirs, options.covers) {
-			jobs = append(jobs, recordedSplit(g, &made, options))
+			jobs = append(jobs, recordedSplit(g, &made, parts, options))
 		}
 	}
 	return jobs, err
 }
 
-func recordedSplit(g *graph.Graph, made *splits.Split, options Options) *job {
-	halves := made.Units(g)
-	j := &job{unit: halves[1], split: made}
+func recordedSplit(g *graph.Graph, made *splits.Split, parts []*graph.Unit, options Options) *job {
+	j := &job{split: made}
 	j.Row = Row{Unit: made.Unit, To: made.Into.State + " and " + made.Rest.State, Status: Current}
 	j.SplitInto = []string{made.Into.Unit, made.Rest.Unit}
 	if made.Source == nil {
@@ -51,11 +49,12 @@ func recordedSplit(g *graph.Graph, made *splits.Split, options Options) *job {
 	}
 	j.From = made.Source.State
 	j.copied.Workspaces = map[string]pins.Snapshot{made.Source.Workspace: made.Source.Snapshot}
-	if slices.Contains(halves[:], nil) {
+	if parts == nil {
 		j.unreachable = true
 		j.block("A half is no unit now. If the old state has been deleted, take the entry out of " + made.File + ".")
 		return j
 	}
+	j.unit = parts[len(parts)-1]
 	if former, ok := statestore.FormerLocation(g.Tree, j.unit, made.Rest.Settings); ok {
 		j.rekey = compare.Rekey{From: former}
 		j.block(cmp.Or(newOwner(g, j.unit, former), newReaders(g).certain(nil, j, options)))
@@ -85,20 +84,19 @@ func oldKeyOf(ctx context.Context, rest *statestore.Store, made *splits.Split) (
 	return rest.Elsewhere(ctx, former)
 }
 
-// openDivided opens the old key as from, and gives the keys of the halves.
-func (t *transfer) openDivided(ctx context.Context) (halves [2]*statestore.Store, err error) {
-	for i, half := range t.split.Units(t.graph) {
-		if halves[i], err = t.worker.Open(ctx, statestore.Target{Version: t.current, Unit: half}); err != nil {
-			return halves, err
-		}
+// openDivided opens the old key, by way of the rest's.
+func (t *transfer) openDivided(ctx context.Context) (rest *statestore.Store, err error) {
+	rest, err = t.worker.Open(ctx, statestore.Target{Version: t.current, Unit: t.unit})
+	if err != nil {
+		return nil, err
 	}
-	t.from, err = oldKeyOf(ctx, halves[1], t.split)
-	return halves, err
+	t.from, err = oldKeyOf(ctx, rest, t.split)
+	return rest, err
 }
 
 // readDivided requires that the halves need nothing from the old state.
 func (t *transfer) readDivided(ctx context.Context) ([]pair, error) {
-	halves, err := t.openDivided(ctx)
+	rest, err := t.openDivided(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -112,8 +110,18 @@ func (t *transfer) readDivided(ctx context.Context) ([]pair, error) {
 		return nil, statusError{Stale, fmt.Sprintf("The old key%s was applied to after the split "+
 			"(serial %d, divided at %d). %s", in(recorded.Workspace), source.Serial, recorded.Serial, remedy)}
 	}
-	for i, entry := range t.split.Halves() {
-		held, err := halves[i].Pull(ctx, recorded.Workspace)
+	for i, half := range t.split.Units(t.graph) {
+		// A half that was split again has a row of its own.
+		if half == nil {
+			continue
+		}
+		entry, store := t.split.Halves()[i], rest
+		if half != t.unit {
+			if store, err = t.worker.Open(ctx, statestore.Target{Version: t.current, Unit: half}); err != nil {
+				return nil, err
+			}
+		}
+		held, err := store.Pull(ctx, recorded.Workspace)
 		if err != nil {
 			return nil, err
 		}

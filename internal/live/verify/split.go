@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 // division is what has become of a unit that was split since the base, once or several times.
 type division struct {
 	parts []*graph.Unit
-	// splits are the entries of the record that lead to the parts.
+	// splits are all that the work tree records.
 	splits []splits.Split
 }
 
@@ -38,32 +39,13 @@ func (c *change) recordedSplits() ([]*pair, error) {
 		for _, dir := range slices.Backward(formers[made.Unit]) {
 			whole = cmp.Or(whole, c.base.graph.Unit(dir))
 		}
-		d := &division{}
+		d := &division{parts: made.Parts(c.head.graph, all), splits: all}
 		isNew := func(part *graph.Unit) bool { return c.base.graph.Unit(part.Dir) == nil }
-		if runnable(whole) && d.follow(c.head.graph, made, all) && slices.ContainsFunc(d.parts, isNew) {
+		if runnable(whole) && slices.ContainsFunc(d.parts, isNew) {
 			pairs = append(pairs, &pair{base: whole, head: d.parts[0], division: d})
 		}
 	}
 	return pairs, nil
-}
-
-// follow adds the halves of a split, or their own halves. It reports false if one is gone.
-func (d *division) follow(g *graph.Graph, made splits.Split, all []splits.Split) bool {
-	isFollowed := func(other splits.Split) bool { return other.Unit == made.Unit }
-	if slices.ContainsFunc(d.splits, isFollowed) {
-		return false
-	}
-	d.splits = append(d.splits, made)
-	for i, half := range made.Units(g) {
-		again := slices.IndexFunc(all, func(other splits.Split) bool { return other.Unit == made.Halves()[i].Unit })
-		switch {
-		case runnable(half):
-			d.parts = append(d.parts, half)
-		case again < 0 || !d.follow(g, all[again], all):
-			return false
-		}
-	}
-	return true
 }
 
 func (d *division) dirs() []string {
@@ -95,30 +77,35 @@ func (v *verifier) compareParts(ctx context.Context, workdir *scratch.Workdir, p
 	if err != nil {
 		return result, err
 	}
-	together := map[string]planned{}
+	before, together := whole.changes(), map[string]planned{}
 	for _, part := range p.division.parts {
 		plan, err := read(v.head, part)
 		if err != nil {
 			return result, err
 		}
-		p.division.join(together, part, plan.changes())
+		changes := plan.changes()
+		maps.DeleteFunc(changes, func(address string, change planned) bool {
+			_, wasThere := before[address]
+			return !wasThere && change.action == actionNone && p.division.adds(address)
+		})
+		join(together, part, changes)
 	}
 	result.compareChanges(whole, together, hidden)
 	return result, nil
 }
 
-// join adds the changes of one part, less the outputs that only carry a value to another part and that stay as they are.
-func (d *division) join(together map[string]planned, part *graph.Unit, changes map[string]planned) {
+// adds reports whether an address is that of an output which only carries a value from one part to another.
+func (d *division) adds(address string) bool {
+	output, isOutput := strings.CutPrefix(address, "output.")
+	return isOutput && slices.ContainsFunc(d.splits, func(made splits.Split) bool { return made.Adds(output) })
+}
+
+// join adds the changes of one part. What another part has too gets an address of its own, and so differs.
+func join(together map[string]planned, part *graph.Unit, changes map[string]planned) {
 	for address, change := range changes {
-		output, isOutput := strings.CutPrefix(address, "output.")
-		isAdded := isOutput && slices.ContainsFunc(d.splits, func(made splits.Split) bool { return made.Adds(output) })
-		_, isDoubled := together[address]
-		switch {
-		case isAdded && change.action == actionNone:
-		case isDoubled && change.action != "read":
-			together[address+" (again in "+part.Dir+")"] = change
-		default:
-			together[address] = change
+		if _, isDoubled := together[address]; isDoubled && change.action != "read" {
+			address += " (again in " + part.Dir + ")"
 		}
+		together[address] = change
 	}
 }

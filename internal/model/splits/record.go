@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +16,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
-	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
 )
 
@@ -151,20 +149,4 @@ func (s *Split) Encode(files *tree.Tree) ([]byte, error) {
 	encoder.SetEscapeHTML(false)
 	err = encoder.Encode(held)
 	return data.Bytes(), err
-}
-
-// Units gives the two halves wherever they have moved since. One that is gone is nil.
-func (s *Split) Units(g *graph.Graph) [2]*graph.Unit {
-	// A record of moves that cannot be read is reported by whatever needs it.
-	history, _ := pins.History(g.Tree)
-	var units [2]*graph.Unit
-	for i, half := range s.Halves() {
-		units[i] = g.Unit(half.Unit)
-		for _, dir := range slices.Sorted(maps.Keys(history)) {
-			if units[i] == nil && slices.Contains(history[dir], half.Unit) {
-				units[i] = g.Unit(dir)
-			}
-		}
-	}
-	return units
 }

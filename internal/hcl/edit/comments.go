@@ -19,7 +19,9 @@ func (d *Doc) aboutFile(start, end int) bool {
 	return d.isFirst(start) && !d.Divided || notice.Match(d.Src[start:end])
 }
 
-func (d *Doc) isFirst(at int) bool { return len(bytes.Trim(d.host()[d.start:at], " \t\r\n\ufeff")) == 0 }
+func (d *Doc) isFirst(at int) bool {
+	return len(bytes.Trim(d.host()[d.start:at], " \t\r\n\ufeff")) == 0
+}
 
 // isBanner reports whether the comment from start to end heads a section, and so may be about several items.
 func (d *Doc) isBanner(start, end int) bool { return ruler.Match(d.Src[start:end]) }

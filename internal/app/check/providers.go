@@ -30,7 +30,8 @@ func (c *checker) providers(m *module.Module, origins *origins) {
 		}
 	}
 	for _, provider := range found {
-		c.addCode(m.Dir, provider.name, diag.Warnf(ProviderFromState, provider.name+" is configured from "+provider.origin,
+		summary := provider.name + " is configured from " + provider.origin
+		c.addCode(m.Dir, provider.name, diag.Warnf(ProviderFromState, summary,
 			"Both are in one state, so a plan can fail whenever that is new or replaced. %s",
 			c.cureOfProviders(m, names)).At(provider.block.DefRange()))
 	}

@@ -16,7 +16,8 @@ func (c *checker) splits() {
 	}
 	for _, drift := range drifts {
 		c.addCode(drift.Whole, drift.Address, diag.Warnf(SplitDrift, drift.Address+" "+drift.What,
-			"%s was split, and other units still run it. Make the same change on both sides, or their splits are refused.",
+			"%s was split, and other units still run it. Make the same change on both sides, "+
+				"or their splits are refused.",
 			drift.Whole).At(drift.Where))
 	}
 }

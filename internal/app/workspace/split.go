@@ -18,16 +18,13 @@ import (
 // SplitOptions say what is split, and how. Directories start at the repository's root, or are absolute.
 type SplitOptions = split.Options
 
-// The parts of a UnitSplit.
-type (
-	SplitHalf     = split.Half
-	SplitCrossing = split.Crossing
-)
+// SplitHalf is one of the two new units.
+type SplitHalf = split.Half
 
 // UnitSplit is what a split did, or would do. Its JSON is a contract.
 type UnitSplit struct {
 	split.Result
-	// Unclean lists the units that would not plan clean with the divided state. Nothing was committed unless it is empty.
+	// Unclean lists the units that would not plan clean with the divided state. With any, there is no commit.
 	Unclean []statemove.Unclean `json:"unclean"`
 	Change  Change              `json:"-"`
 
@@ -98,7 +95,7 @@ func (w *Workspace) Split(
 	case err != nil:
 		return UnitSplit{}, Delivered{}, err
 	default:
-		if err := writer.planned.Record(divided.Split, divided.Files); err != nil {
+		if err := writer.planned.Record(divided.Record, divided.Files); err != nil {
 			return UnitSplit{}, Delivered{}, err
 		}
 		result = w.unitSplit(writer.planned)

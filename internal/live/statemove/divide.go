@@ -41,11 +41,11 @@ type Halves struct {
 
 // Divided is what became of a state.
 type Divided struct {
-	// Split is the entry of the record, with the states.
-	Split splits.Split
+	// Record is the split's entry, with the states.
+	Record splits.Split
 	// Files are the local states that the commit must hold.
 	Files []tree.Change
-	// Unclean lists the units that would not plan clean with the new states. Nothing may be committed unless it is empty.
+	// Unclean lists the units that would not plan clean with the new states. With any, nothing may be committed.
 	Unclean     []Unclean
 	Diagnostics diag.List
 }
@@ -93,12 +93,13 @@ func Divide(
 // DivideAgain catches up with what was applied to the old key since a split.
 func DivideAgain(ctx context.Context, g *graph.Graph, options Options, halves Halves, dryRun bool) (Divided, error) {
 	d := &division{Halves: halves, again: true}
-	d.Divided.Split = halves.Split
+	d.Record = halves.Split
 	if halves.Split.Source == nil {
 		return d.Divided, unrecorded(&halves.Split)
 	}
 	d.workspace = halves.Split.Source.Workspace
-	err := d.run(ctx, g, options, halves.Split.Unit, func(ctx context.Context, worker *statestore.Worker) (bool, error) {
+	unit := halves.Split.Unit
+	err := d.run(ctx, g, options, unit, func(ctx context.Context, worker *statestore.Worker) (bool, error) {
 		rest, err := worker.Open(ctx, statestore.Target{Version: d.current, Unit: halves.Units[1]})
 		if err != nil {
 			return false, err
@@ -150,7 +151,8 @@ func refusal(unit string, err error) error {
 		return err
 	}
 	return diag.Errorf(Unreachable, "Cannot plan the unit, or reach its state",
-		"In %s: %s\n\nCheck the credentials and the backend, and run split again.", unit, strings.TrimSpace(err.Error()))
+		"In %s: %s\n\nCheck the credentials and the backend, and run split again.",
+		unit, strings.TrimSpace(err.Error()))
 }
 
 // readWhole pulls the unit's state, which must be the only one that its code manages.
@@ -225,10 +227,10 @@ func (d *division) writeCode(ctx context.Context, whole *graph.Unit, splitter Sp
 	if d.Halves, err = splitter.Write(ctx, planned.Values); err != nil {
 		return err
 	}
-	d.Divided.Split = d.Halves.Split
-	d.Divided.Split.Source = &splits.Source{State: whole.Location.String(), Workspace: d.workspace}
+	d.Record = d.Split
+	d.Record.Source = &splits.Source{State: whole.Location.String(), Workspace: d.workspace}
 	was := statestore.Evaluated(d.graph.Tree, whole)
-	for i, half := range d.Divided.Split.Halves() {
+	for i, half := range d.Record.Halves() {
 		half.State = d.Units[i].Location.String()
 		half.Settings = was.ChangesTo(statestore.Evaluated(d.graph.Tree, d.Units[i]))
 	}

@@ -36,7 +36,7 @@ func (d *division) shareOut(ctx context.Context, worker *statestore.Worker, dryR
 		return err
 	}
 	var shares []*share
-	for i, entry := range d.Divided.Split.Halves() {
+	for i, entry := range d.Record.Halves() {
 		s := &share{unit: d.Units[i], entry: entry}
 		if s.store, err = worker.Open(ctx, statestore.Target{Version: version, Unit: s.unit}); err != nil {
 			return err
@@ -46,11 +46,11 @@ func (d *division) shareOut(ctx context.Context, worker *statestore.Worker, dryR
 		}
 		shares = append(shares, s)
 	}
-	source := *d.Divided.Split.Source
+	source := *d.Record.Source
 	if snapshot := d.source.Snapshot(); snapshot.Digest != source.Digest {
 		source.Snapshot = snapshot
 	}
-	d.Divided.Split.Source = &source
+	d.Record.Source = &source
 	if dryRun {
 		return nil
 	}
@@ -77,7 +77,7 @@ func (d *division) requireEachOnce() error {
 		return declares(d.Units[0], address) != declares(d.Units[1], address)
 	})
 	// Once the split is done, the halves' code goes its own way.
-	isSettled := d.again && d.source.Snapshot().Digest == d.Divided.Split.Source.Digest
+	isSettled := d.again && d.source.Snapshot().Digest == d.Record.Source.Digest
 	if len(strays) == 0 || isSettled {
 		return nil
 	}
@@ -93,7 +93,8 @@ func (d *division) judgeShare(ctx context.Context, s *share, earlier []*share) e
 		others = append(others, other.store)
 	}
 	for _, other := range others {
-		if s.store.SameKey(other) || s.store.SharesFile(other, d.workspace) || s.store.Location.CouldBe(other.Location) {
+		isSame := s.store.SameKey(other) || s.store.SharesFile(other, d.workspace)
+		if isSame || s.store.Location.CouldBe(other.Location) {
 			return diag.Errorf("split-key", "A half would have no state key of its own",
 				"%s would use %s, which may be %s. Make the key from the unit's directory, and run split again.",
 				s.unit.Dir, s.store.Location, other.Location)
@@ -108,7 +109,7 @@ func (d *division) judgeShare(ctx context.Context, s *share, earlier []*share) e
 		return err
 	}
 	d.recordRealKey(s)
-	isSourceAsRecorded := d.again && d.source.Snapshot().Digest == d.Divided.Split.Source.Digest
+	isSourceAsRecorded := d.again && d.source.Snapshot().Digest == d.Record.Source.Digest
 	wanted, held := d.digest(s.wanted), d.digest(s.held)
 	switch {
 	case s.held.Vacant():
@@ -133,7 +134,7 @@ func (d *division) judgeShare(ctx context.Context, s *share, earlier []*share) e
 }
 
 func (d *division) digest(state statestore.Document) string {
-	return state.ShareDigest(d.source.Lineage, d.Divided.Split.Adds)
+	return state.ShareDigest(d.source.Lineage, d.Record.Adds)
 }
 
 func (d *division) journalOf(s *share) statestore.Journal {
@@ -155,10 +156,10 @@ func (d *division) writeShare(ctx context.Context, s *share) error {
 		return err
 	}
 	isOthers := func(name string, _ cty.Value) bool {
-		return !d.Divided.Split.Adds(name) || !declares(s.unit, "output."+name)
+		return !d.Record.Adds(name) || !declares(s.unit, "output."+name)
 	}
 	outputs := maps.Clone(d.Outputs)
-	addsOutputs := slices.ContainsFunc(slices.Collect(maps.Keys(s.unit.Module.Outputs())), d.Divided.Split.Adds)
+	addsOutputs := slices.ContainsFunc(slices.Collect(maps.Keys(s.unit.Module.Outputs())), d.Record.Adds)
 	if d.again && addsOutputs {
 		// The whole unit's code is gone, so the half itself must say what they have become.
 		if err := d.push(ctx, s, s.wanted); err != nil {

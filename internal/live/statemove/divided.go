@@ -126,7 +126,7 @@ func (t *transfer) readDivided(ctx context.Context) ([]pair, error) {
 			return nil, err
 		}
 		if held.Vacant() && held.ShareDigest(source.Lineage, t.split.Adds) != entry.Digest {
-			return nil, statusError{Stale, "The key of " + entry.Unit + " holds no state, and the old one does. " + remedy}
+			return nil, statusError{Stale, entry.Unit + " has no state, and the old key has. " + remedy}
 		}
 	}
 	return []pair{{workspace: recorded.Workspace, source: source}}, nil

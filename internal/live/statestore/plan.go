@@ -80,8 +80,9 @@ func (s *Store) plan(ctx context.Context, probes []string, needsValues bool) (Pl
 	defer func() { _ = os.Remove(file) }()
 	const hasChanges = 2
 	args, env := s.target.Unit.VariableFlags(s.worker.space.options.Graph.Options.VarFlags)
+	command := []string{"plan", "-lock=false", "-input=false", "-no-color", "-detailed-exitcode", "-out=" + file}
 	result, err := s.workdir.Terragrunt(ctx, s.target.Unit.Dir, tool.Command{
-		Args:   append([]string{"plan", "-lock=false", "-input=false", "-no-color", "-detailed-exitcode", "-out=" + file}, args...),
+		Args:   append(command, args...),
 		Env:    slices.Concat(s.env, env),
 		Accept: []int{hasChanges},
 	})

@@ -37,7 +37,8 @@ func (sp *Split) compare(before, after *graph.Graph, changes []tree.Change, expe
 	for _, half := range sp.Halves {
 		u := after.Unit(half.Dir)
 		if u == nil || !u.Inspected() || after.Unit(sp.Unit) != nil {
-			return Result{Differences: []Difference{{Subject: OfUnit, Dir: half.Dir, What: "nothing that makes it a half"}}}
+			missing := Difference{Subject: OfUnit, Dir: half.Dir, What: "nothing that makes it a half"}
+			return Result{Differences: []Difference{missing}}
 		}
 		halves = append(halves, u)
 	}

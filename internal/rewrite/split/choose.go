@@ -43,7 +43,8 @@ func unmatched(c *code, pattern string) error {
 	for _, p := range c.ofKind(owned) {
 		if strings.HasPrefix(pattern, p.address+".") || strings.HasPrefix(pattern, p.address+"[") {
 			return diag.Errorf("split", summary, "%s lies inside %s, which goes whole, with every instance. "+
-				"Take %[2]s, or first give that part a block of its own with a moved block.", pattern, p.address).At(p.where())
+				"Take %[2]s, or first give that part a block of its own with a moved block.",
+				pattern, p.address).At(p.where())
 		}
 	}
 	if p := c.byAddress[pattern]; p != nil {

@@ -192,8 +192,10 @@ func (k *cut) lostLifecycles() diag.List {
 		for _, l := range sources {
 			if !k.held[k.consumer][l.to] && !createsFirst(l.to) {
 				warnings = append(warnings, diag.Warnf("split-lifecycle", "A resource loses create_before_destroy",
-					"%s inherits it from %s, which goes to the other half. A later replacement would destroy it first. "+
-						"If that matters, set it there, and on what it depends on.", l.to.address, p.address).At(l.to.where()))
+					"%s inherits it from %s, which goes to the other half. "+
+						"A later replacement would destroy it first. "+
+						"If that matters, set it there, and on what it depends on.",
+					l.to.address, p.address).At(l.to.where()))
 			}
 		}
 	}

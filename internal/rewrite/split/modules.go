@@ -142,7 +142,8 @@ func (w *writer) renameInSource(half *graph.Unit, s side) (renamed bool) {
 	ending := regexp.MustCompile(`/` + regexp.QuoteMeta(path.Base(whole)) + `((/+\.?)?(\?.*)?)$`)
 	syntax.Visit(half.Source.Expr, func(node hclsyntax.Node) {
 		if _, isText := node.(*hclsyntax.LiteralValueExpr); isText && ending.MatchString(doc.Text(node.Range())) {
-			doc.Replace(node.Range(), ending.ReplaceAllString(doc.Text(node.Range()), "/"+path.Base(w.modules[s])+"${1}"))
+			text := ending.ReplaceAllString(doc.Text(node.Range()), "/"+path.Base(w.modules[s])+"${1}")
+			doc.Replace(node.Range(), text)
 			renamed = true
 		}
 	})

@@ -191,7 +191,8 @@ func (w *writer) result(typed bool) Result {
 	}
 	for _, c := range w.crossings {
 		r.Crossings = append(r.Crossings, Crossing{
-			Value: c.Value, Output: c.Output, Variable: c.Variable, Sensitive: c.sensitive, Type: typeexpr.TypeString(c.kind),
+			Value: c.Value, Output: c.Output, Variable: c.Variable, Sensitive: c.sensitive,
+			Type: typeexpr.TypeString(c.kind),
 		})
 	}
 	if !typed && w.earlier == nil && len(w.crossings) > 0 {

@@ -1,7 +1,6 @@
 package split
 
 import (
-	"fmt"
 	"path"
 	"slices"
 
@@ -9,13 +8,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
-	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/edit"
-	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/module"
-	"github.com/tfrewire/tfrewire/internal/model/workcopy"
 	"github.com/tfrewire/tfrewire/internal/rewrite/emit"
 )
 
@@ -70,7 +66,7 @@ func (w *writer) removeFile(half *graph.Unit, file *module.File) {
 func (w *writer) pruneItems(doc *edit.Doc, items []item, s side) error {
 	isHeld := func(it item) bool { return w.held[s][w.byAddress[it.address]] }
 	for i, it := range items {
-		keepsBlock := slices.ContainsFunc(items, func(other item) bool { return other.block == it.block && isHeld(other) })
+		keepsBlock := func(other item) bool { return other.block == it.block && isHeld(other) }
 		switch {
 		case isHeld(it):
 			edits, err := w.editsAcross(it, doc.File, w.replacements, func(p *part) bool { return !w.held[s][p] })
@@ -81,7 +77,8 @@ func (w *writer) pruneItems(doc *edit.Doc, items []item, s side) error {
 				doc.Replace(e.where, e.text)
 			}
 			w.pruneOrder(doc, it, s)
-		case keepsBlock:
+		case slices.ContainsFunc(items, keepsBlock):
+			// One local goes, and another of its block stays.
 			doc.Remove(it.node.Range())
 		case i == 0 || items[i-1].block != it.block:
 			doc.Remove(it.block.Range())
@@ -109,7 +106,8 @@ func (c *code) editsAcross(
 		way, text, found := replacementFor(replacements, c.selections(ref, file))
 		if !found {
 			return nil, diag.Errorf("split", "A value that crosses has no variable",
-				"%s refers to %s in a way that the modules of the earlier split do not pass on, or that Terragrunt computes. "+
+				"%s refers to %s in a way that the modules of the earlier split do not pass on, "+
+					"or that Terragrunt computes. "+
 					"Move the block into the module, and run split again.", it.address, to.address).At(ref.Expr.Range())
 		}
 		edits = append(edits, rewriting{way.replaced, text})
@@ -143,85 +141,4 @@ func (w *writer) pruneOrder(doc *edit.Doc, it item, s side) {
 	default:
 		doc.RemoveElements(list, isAcross)
 	}
-}
-
-// needsNoProvider reports whether only the other half uses a provider. A module that cannot be read may use any, and
-// the root's constraint then chooses the version.
-func (w *writer) needsNoProvider(s side, name string) bool {
-	uses := func(s side) bool {
-		return slices.ContainsFunc(w.partsOf(s), func(p *part) bool { return p.usesProvider(name) })
-	}
-	mayUse := slices.ContainsFunc(w.partsOf(s), func(p *part) bool { return p.unread })
-	return uses(s.other()) && !uses(s) && !mayUse
-}
-
-// pruneRequirements removes the required providers that a half does without.
-func (w *writer) pruneRequirements(doc *edit.Doc, s side) {
-	for _, terraform := range syntax.Blocks(doc.Body(), "terraform") {
-		for _, required := range syntax.Blocks(terraform.Body, "required_providers") {
-			idle := slices.DeleteFunc(syntax.Attributes(required.Body), func(entry *hclsyntax.Attribute) bool {
-				return !w.needsNoProvider(s, entry.Name)
-			})
-			switch {
-			case len(idle) < len(required.Body.Attributes):
-				for _, entry := range idle {
-					doc.Remove(entry.SrcRange)
-				}
-			case len(terraform.Body.Attributes)+len(terraform.Body.Blocks) > 1:
-				doc.Remove(required.Range())
-			default:
-				doc.Remove(terraform.Range())
-				doc.DropIfEmpty = true
-			}
-		}
-	}
-}
-
-// pruneLockFiles removes the providers that init would, since -lockfile=readonly refuses a file that has too many.
-func (w *writer) pruneLockFiles(s side) {
-	dirs := []string{w.options.dir(s)}
-	if !w.inPlace() && w.earlier == nil {
-		dirs = append(dirs, w.modules[s])
-	}
-	for _, dir := range dirs {
-		name := path.Join(dir, workcopy.LockFile)
-		if w.now.Tree.Lstat(name) != tree.File || !w.now.Tree.Tracked(name) {
-			continue
-		}
-		doc := w.draft.File(name)
-		for _, locked := range doc.Blocks("provider") {
-			if w.needsNoProvider(s, w.localName(path.Base(syntax.Label(locked)))) {
-				doc.Remove(locked.Range())
-			}
-		}
-	}
-}
-
-// declareCrossings gives the producer its new outputs, and the consumer its new variables.
-func (w *writer) declareCrossings() error {
-	if w.earlier != nil || len(w.crossings) == 0 {
-		return nil
-	}
-	modules := emit.NewModules(w.now, func(name string) bool { return emit.MayEdit(w.now, name) })
-	producer := w.consumer.other()
-	for _, s := range sides {
-		if len(modules.Variants(w.modules[s])) == 0 {
-			return diag.Errorf("split", "A half would have no module",
-				"All the code of %s is generated or lies beside the unit. Move it into %s, and run split again.",
-				w.options.dir(s), w.unit.ModuleDir())
-		}
-	}
-	for _, c := range w.crossings {
-		if c.Added {
-			output := emit.Output{Name: c.Output, Value: spell.Wrapped("value", c.Value), Sensitive: c.sensitive}
-			modules.AddOutput(w.draft, w.modules[producer], output)
-		}
-		modules.AddVariable(w.draft, w.modules[w.consumer], emit.Variable{
-			Name:        c.Variable,
-			Description: fmt.Sprintf("The output %s of %s.", c.Output, path.Base(w.modules[producer])),
-			Type:        c.kind,
-			Sensitive:   c.sensitive,
-		}, nil)
-	}
-	return nil
 }

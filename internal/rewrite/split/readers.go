@@ -168,14 +168,16 @@ func (w *writer) checkEditable(r *reading) error {
 		if u.ref.Name(u.label+1) == "inputs" {
 			return diag.Errorf("split", "A unit reads the unit's inputs",
 				"%s reads them through its dependency block, and they are shared out. "+
-					"Put that value in a file that both read, and run split again.", r.readers[0].Dir).At(u.ref.Expr.Range())
+					"Put that value in a file that both read, and run split again.",
+				r.readers[0].Dir).At(u.ref.Expr.Range())
 		}
 	}
 	for _, file := range files {
 		if file.JSON || !emit.MayEdit(w.graph, file.Path) {
 			return diag.Errorf("split", "A reader cannot be edited",
 				"%s depends on %s in a file that is JSON, a link, excluded or not committed. "+
-					"Move that into its terragrunt.hcl, and run split again.", r.readers[0].Dir, w.unit.Dir).In(file.Path, 0)
+					"Move that into its terragrunt.hcl, and run split again.",
+				r.readers[0].Dir, w.unit.Dir).In(file.Path, 0)
 		}
 	}
 	return nil

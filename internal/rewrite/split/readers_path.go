@@ -106,8 +106,9 @@ func forkOf(expr hclsyntax.Expression) *hclsyntax.ConditionalExpr {
 
 // forkedTo gives the half that such a choice will name once the unit is gone.
 func (w *writer) forkedTo(expr hclsyntax.Expression, view *unit.Config) (side, bool) {
+	fork := forkOf(expr)
 	for _, s := range sides {
-		if fork := forkOf(expr); fork != nil && w.leadsTo(view, view.File.Text(fork.FalseResult.Range())) == w.options.dir(s) {
+		if fork != nil && w.leadsTo(view, view.File.Text(fork.FalseResult.Range())) == w.options.dir(s) {
 			return s, true
 		}
 	}

@@ -20,7 +20,8 @@ func Again(g *graph.Graph, made splits.Split) (*Planned, error) {
 		if halves[i] == nil || !halves[i].Inspected() {
 			return nil, diag.Errorf("split", "A half is gone",
 				"%s was split, and %s has since been removed or split again, so no rerun can catch up. "+
-					"tfrewire state check says whether the old key was applied to. If it was, import that change by hand.",
+					"tfrewire state check says whether the old key was applied to. If it was, "+
+					"import that change by hand.",
 				made.Unit, half.Unit).In(made.File, 0)
 		}
 	}

@@ -53,7 +53,8 @@ func checkCode(g *graph.Graph, u *graph.Unit) error {
 		return refuse("The code beside %s is also a module that others run or call. Move it to a directory of its own "+
 			"with the unit as its source, and run split again.", u.Own.File.Path)
 	case u.Stack != "":
-		return refuse("It is a template of %s, whose units split cannot write. Make it a unit of its own first.", u.Stack)
+		return refuse("It is a template of %s, whose units split cannot write. Make it a unit of its own first.",
+			u.Stack)
 	case u.Own.File.JSON:
 		return refuse("%s is JSON, which split does not edit. Write it as HCL, and run split again.", u.Own.File.Path)
 	case !emit.MayEdit(g, u.Own.File.Path) || u.Dir == "." || u.ModuleDir() == ".":
@@ -62,7 +63,8 @@ func checkCode(g *graph.Graph, u *graph.Unit) error {
 	}
 	for _, hidden := range u.Doubts(u.ModuleDir()) {
 		if hidden.Has(doubt.Workspace) {
-			return diag.Errorf("split", "The unit's state is not known", "%s. %s", hidden.Cause, hidden.Remedy).At(hidden.Range)
+			return diag.Errorf("split", "The unit's state is not known",
+				"%s. %s", hidden.Cause, hidden.Remedy).At(hidden.Range)
 		}
 	}
 	return nil
@@ -83,8 +85,10 @@ func checkPlaces(g *graph.Graph, options Options) error {
 		switch {
 		case dir == options.Unit:
 			return diag.Errorf("split", "A half needs a new directory",
-				"Both halves get new state keys, so that the old state is never written, and the old commit still plans. "+
-					"Choose another name than %s. Once the old state is retired and deleted, tfrewire mv can take it again.", dir)
+				"Both halves get new state keys, so that the old state is never written, "+
+					"and the old commit still plans. "+
+					"Choose another name than %s. Once the old state is retired and deleted, "+
+					"tfrewire mv can take it again.", dir)
 		case tree.Outside(dir) || g.Tree.Foreign(dir) || g.Options.Config.Excludes(dir):
 			return diag.Errorf("split", "A path is outside the repository",
 				"%s is excluded, or is not part of this repository. Paths start at the working directory.", dir)
@@ -139,7 +143,8 @@ func checkReaders(g *graph.Graph, u *graph.Unit) error {
 			readsUnit := func(l *graph.Lookup) bool { return l.Producer == u || l.Location.Same(u.Location) }
 			if reached.Used && !reached.Converted && slices.ContainsFunc(reached.Lookups, readsUnit) {
 				problems = append(problems, diag.Errorf("split-lookup", "A lookup reads the unit's state",
-					"%s in %s would go on reading the old state, and go stale without an error. Run tfrewire convert first.",
+					"%s in %s would go on reading the old state, and go stale without an error. "+
+						"Run tfrewire convert first.",
 					reached.Address(), root.Dir).At(reached.Block.Range()))
 			}
 		}

@@ -129,7 +129,8 @@ func (w *writer) checkKeys() error {
 		for _, other := range []*graph.Unit{w.unit, w.half(s.other())} {
 			if half.Location.Same(other.Location) {
 				return diag.Errorf("split-key", "A half would have no state key of its own",
-					"%s would use %s, as %s does. Make the key from path_relative_to_include(), with the value that it has "+
+					"%s would use %s, as %s does. Make the key from path_relative_to_include(), "+
+						"with the value that it has "+
 						"today, and run split again.", half.Dir, half.Location, other.Dir).In(w.unit.Own.File.Path, 0)
 			}
 		}

@@ -22,7 +22,8 @@ func isSecretByElement(value cty.Value) bool {
 func declaredType(exact cty.Type, way selection) cty.Type {
 	elements := elementTypes(exact)
 	differs := func(element cty.Type) bool { return !element.Equals(elements[0]) }
-	isUniform := way.indexed && len(elements) > 0 && !slices.ContainsFunc(elements, differs) && canBeSpelled(elements[0])
+	isUniform := way.indexed && len(elements) > 0 && !slices.ContainsFunc(elements, differs) &&
+		canBeSpelled(elements[0])
 	switch {
 	case isUniform && exact.IsTupleType():
 		return cty.List(elements[0])
@@ -51,7 +52,8 @@ func elementTypes(kind cty.Type) []cty.Type {
 
 // holds reports whether a type, or one at any depth inside it, passes a test.
 func holds(kind cty.Type, test func(cty.Type) bool) bool {
-	return test(kind) || slices.ContainsFunc(elementTypes(kind), func(inner cty.Type) bool { return holds(inner, test) })
+	innerHolds := func(inner cty.Type) bool { return holds(inner, test) }
+	return test(kind) || slices.ContainsFunc(elementTypes(kind), innerHolds)
 }
 
 func holdsTuple(kind cty.Type) bool { return holds(kind, cty.Type.IsTupleType) }

@@ -31,7 +31,8 @@ func isShared(u *graph.Unit, file *module.File) bool {
 func whyUneditable(file *module.File) string {
 	switch {
 	case file.Origin == module.Generated:
-		return fmt.Sprintf("The generate block %q in %s writes that. Move it into a file of the module, and run split again.",
+		return fmt.Sprintf("The generate block %q in %s writes that. Move it into a file of the module, "+
+			"and run split again.",
 			file.Label, file.Host)
 	case file.JSON:
 		return "split does not edit JSON. Write that as HCL, and run split again."

@@ -6,15 +6,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/edit"
-	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/types"
-	"github.com/tfrewire/tfrewire/internal/model/types/typefile"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 	"github.com/tfrewire/tfrewire/internal/rewrite/emit"
 )
@@ -34,7 +30,8 @@ func (w *writer) pruneInputs() error {
 		w.pruneHooks(own, s)
 		for _, name := range half.Vars.Files {
 			isNew := tree.Within(half.Dir, name) || w.earlier == nil && tree.Within(w.modules[s], name)
-			if isNew && path.Ext(name) == ".tfvars" && w.now.Tree.Lstat(name) == tree.File && emit.MayEdit(w.now, name) {
+			isHCL := path.Ext(name) == ".tfvars" && w.now.Tree.Lstat(name) == tree.File
+			if isNew && isHCL && emit.MayEdit(w.now, name) {
 				removeAttributes(w.draft.File(name), idle)
 			}
 		}
@@ -119,52 +116,10 @@ func (w *writer) removeUnread(s side) (removed bool) {
 
 // reads reports whether a file refers to root.name, or to all of root.
 func reads(file *syntax.File, root, name string) bool {
-	return slices.ContainsFunc(file.Refs(), func(ref *syntax.Ref) bool { return ref.Is(root, name) || ref.Is(root, "") })
+	names := func(ref *syntax.Ref) bool { return ref.Is(root, name) || ref.Is(root, "") }
+	return slices.ContainsFunc(file.Refs(), names)
 }
 
 func readsDependency(u *graph.Unit, label string) bool {
 	return slices.ContainsFunc(u.Own.Layers(), func(c *unit.Config) bool { return reads(c.File, "dependency", label) })
-}
-
-// joinHalves gives the consumer its dependency on the producer, and an input for each value that crosses.
-func (w *writer) joinHalves() error {
-	if !w.joined {
-		return nil
-	}
-	consumer, producer := w.half(w.consumer), w.half(w.consumer.other())
-	label := freeName(func(label string) bool { return hasLabel(consumer, label) }, labelOf(producer.Dir))
-	file := emit.Unit(w.draft, consumer)
-	file.DependOn(emit.Dependency{Label: label, Dir: producer.Dir, OrderOnly: len(w.crossings) == 0})
-	changes := &w.changes[w.consumer]
-	changes.Producers = []string{producer.Dir}
-	explained := map[string]bool{}
-	for _, c := range w.crossings {
-		changes.Inputs = append(changes.Inputs, c.Variable)
-		expr := "dependency." + label + ".outputs." + c.Output
-		if c.value != cty.NilVal && c.value.IsNull() {
-			// A state stores no null output.
-			expr = "try(" + expr + ", null)"
-		}
-		switch content := types.ContentOf(c.value); {
-		case content.Size > typefile.MaxInputSize:
-			file.SetLargeInput(c.Variable, expr)
-		case content.Controls:
-			file.SetInputWithControls(c.Variable, expr)
-		default:
-			value, why := emit.Encoded(expr, c.kind, content)
-			input := emit.Input{Name: c.Variable, Value: spell.Wrapped(c.Variable, value)}
-			if !explained[why] {
-				input.Comment = why
-			}
-			explained[why] = true
-			file.SetInput(input)
-		}
-	}
-	file.Write()
-	return nil
-}
-
-// hasLabel reports whether any of a unit's files has a dependency block of this name.
-func hasLabel(u *graph.Unit, label string) bool {
-	return slices.ContainsFunc(u.Configs(), func(c *unit.Config) bool { return len(c.File.Blocks("dependency", label)) > 0 })
 }

@@ -34,7 +34,8 @@ func TestDrawnCutsPlanClean(t *testing.T) {
 			if drawn.IsCycle {
 				t.Log("a cycle")
 				changingNothing(t, s, func() {
-					if said := s.Expect(1, drawn.Args...).Stderr; !strings.Contains(said, "Each half would need the other") {
+					said := s.Expect(1, drawn.Args...).Stderr
+					if !strings.Contains(said, "Each half would need the other") {
 						t.Fatal(said)
 					}
 				})

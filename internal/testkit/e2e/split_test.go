@@ -67,7 +67,8 @@ func TestSplitPartsARealKubernetesProviderFromItsCluster(t *testing.T) {
 	}
 
 	warned := s.Expect(0, "check")
-	cure := regexp.MustCompile(`tfrewire (split .*--provider kubernetes .*)`).FindStringSubmatch(warned.Stdout + warned.Stderr)
+	command := regexp.MustCompile(`tfrewire (split .*--provider kubernetes .*)`)
+	cure := command.FindStringSubmatch(warned.Stdout + warned.Stderr)
 	if cure == nil {
 		t.Fatalf("check gives no command:\n%s%s", warned.Stdout, warned.Stderr)
 	}
@@ -186,7 +187,8 @@ func TestSplitCatchesUpWithALateApplyAndIsRetired(t *testing.T) {
 	}
 	onMain("apply", "-auto-approve", "-replace=terraform_data.db[0]")
 	onStates(t, s, "check", 2, statemove.Stale)
-	if said := s.Expect(2, "verify", "--only", "live/stage/shop").Stdout; !strings.Contains(said, "terraform_data.db[0]") {
+	said := s.Expect(2, "verify", "--only", "live/stage/shop").Stdout
+	if !strings.Contains(said, "terraform_data.db[0]") {
 		t.Errorf("verify does not tell the halves from the whole:\n%s", said)
 	}
 	onStates(t, s, "retire", 2, statemove.Stale)
@@ -219,7 +221,8 @@ func TestSplitCarriesTaintedAndDeposedObjects(t *testing.T) {
 	}
 	spare := regexp.MustCompile(`(?s)("name":\s*"spare".*?"instances":\s*\[\s*)\{`)
 	state["resources"] = spare.ReplaceAll(state["resources"], []byte(`$1{"deposed": "0000abcd", "schema_version": 0,
-		"attributes": {"id": "deposed", "input": null, "output": null, "triggers_replace": null}}, {"status": "tainted",`))
+		"attributes": {"id": "deposed", "input": null, "output": null, "triggers_replace": null}},
+		{"status": "tainted",`))
 	interrupted, err := json.Marshal(state)
 	if err != nil {
 		t.Fatal(err)

@@ -11,7 +11,7 @@ import (
 // Offline gives a sandbox in which only tfrewire and git can run. It needs none of the real tools.
 func Offline(t testing.TB, c *fixture.Case) *Sandbox {
 	t.Helper()
-	// A dry run of split starts Terragrunt. A real one on PATH would go to the case's backend, which is no stand-in here.
+	// A dry run of split starts Terragrunt. A real one would go to the case's backend, which has no stand-in here.
 	refusing := t.TempDir()
 	for _, name := range []string{"terragrunt", "tofu", "terraform"} {
 		must(t, os.Symlink(refuser(t), filepath.Join(refusing, name)))

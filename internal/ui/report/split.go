@@ -23,7 +23,8 @@ func Split(r workspace.UnitSplit, dryRun bool) string {
 		for _, u := range r.Unclean {
 			fmt.Fprintf(&text, "  %s\n    %s\n", u.Unit, strings.ReplaceAll(u.Detail, "\n", "\n    "))
 		}
-		text.WriteString("The old state is as it was. The new keys hold its parts, which the next run of split replaces.\n")
+		text.WriteString("The old state is as it was. The new keys hold its parts, " +
+			"which the next run of split replaces.\n")
 	case r.Plan.Empty():
 	case r.AlreadySplit && dryRun:
 		text.WriteString("The old key was applied to since. Without --dry-run, the halves catch up.\n")

@@ -9,7 +9,7 @@ const (
 	// heapGrowth is the percentage by which the heap may grow between two collections.
 	heapGrowth = 400
 	// softMemoryLimit is where the collector starts to trade time for memory.
-	softMemoryLimit = 768 << 20
+	softMemoryLimit = 760 << 20
 )
 
 // tuneCollector suits a short run that keeps most of what it parses. GOGC and GOMEMLIMIT still win.

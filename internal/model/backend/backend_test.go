@@ -150,6 +150,9 @@ func TestWhichSettingsTellStatesApart(t *testing.T) {
 		if c.want != apart && eval.KnownText(a.Key+b.Key) && a.Index() != b.Index() {
 			t.Errorf("%s\n%s\nhave the indexes %s and %s", c.a, c.b, a.Index(), b.Index())
 		}
+		if c.want == same && a.Group() != b.Group() {
+			t.Errorf("%s\n%s\nare in the groups %s and %s", c.a, c.b, a.Group(), b.Group())
+		}
 	}
 }
 

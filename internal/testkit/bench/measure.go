@@ -48,7 +48,7 @@ func (s sample) of(other sample, name string) string {
 // tfrewire gives the command line that runs the measured program.
 func (b *bench) tfrewire(args ...string) []string { return append([]string{b.binary}, args...) }
 
-func (b *bench) run(dir string, argv ...string) sample { return b.time(command{dir: dir, argv: argv}) }
+func (b *bench) run(dir string, argv ...string) { b.time(command{dir: dir, argv: argv}) }
 
 // time runs a command once.
 func (b *bench) time(c command) sample {

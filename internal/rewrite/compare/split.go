@@ -172,10 +172,24 @@ func (l layer) followsSplitBy(pair blockPair, attr attributePair) bool {
 	switch pair.kind() + "." + attr.name {
 	case "dependencies.paths":
 		return true
-	case "dependency.config_path", "dependency.mock_outputs":
+	case "dependency.config_path":
 		return l.isSplit(dependencyOf(l.was, pair.was.Range()).Dir)
+	case "dependency.mock_outputs":
+		return l.losesIdleMocks(pair)
 	}
 	return false
+}
+
+// losesIdleMocks reports whether a block's mocks stay, but for those of outputs that its producer does not have.
+func (l layer) losesIdleMocks(pair blockPair) bool {
+	producer := l.after.Unit(dependencyOf(l.now, pair.now.Range()).Dir)
+	if producer == nil || !producer.Inspected() {
+		return false
+	}
+	was, now := l.wasIn.Attribute(pair.was.Body, "mock_outputs"), l.nowIn.Attribute(pair.now.Body, "mock_outputs")
+	return !slices.ContainsFunc(differingFields(was, now, l.data()), func(name string) bool {
+		return producer.Module.Outputs()[name] != nil || !eval.Field(now, name).IsNull()
+	})
 }
 
 // dependencyOf gives the unit's dependency that a block declares, or the zero one.

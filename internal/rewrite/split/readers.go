@@ -280,28 +280,28 @@ func isRewritten(u use, doc *edit.Doc, text string) bool {
 	return isCall && doc.Text(call.Range()) == text
 }
 
-// sortMocks leaves each block on a half with the mocks of that half's outputs.
+// sortMocks takes out of each block on a half the mocks of the other half's outputs. A block that environments share
+// keeps them until the last is split.
 func (w *writer) sortMocks() error {
-	shared := map[hcl.Range]bool{}
-	onHalves := map[hcl.Range]unit.Dependency{}
+	targets := map[*hclsyntax.Block][]string{}
 	for _, u := range w.now.Units {
 		for _, d := range u.AllDependencies() {
-			if d.Dir == w.options.Into || d.Dir == w.options.Rest {
-				onHalves[d.Block.Range()] = d
-			} else {
-				shared[d.Block.Range()] = true
-			}
+			targets[d.Block] = append(targets[d.Block], d.Dir)
 		}
 	}
-	for where, d := range onHalves {
-		mocks := d.Block.Body.Attributes["mock_outputs"]
-		if mocks == nil || shared[where] {
+	for block, dirs := range targets {
+		mocks := block.Body.Attributes["mock_outputs"]
+		if mocks == nil || !slices.Contains(dirs, w.options.Into) && !slices.Contains(dirs, w.options.Rest) {
 			continue
 		}
-		if object, isObject := mocks.Expr.(*hclsyntax.ObjectConsExpr); isObject {
-			emit.RemoveEntries(w.draft.File(where.Filename), object, func(name string) bool {
-				return w.module.Outputs()[name] != nil && w.now.Unit(d.Dir).Module.Outputs()[name] == nil
+		isIdle := func(name string) bool {
+			return w.module.Outputs()[name] != nil && !slices.ContainsFunc(dirs, func(dir string) bool {
+				producer := w.now.Unit(dir)
+				return producer == nil || !producer.Inspected() || producer.Module.Outputs()[name] != nil
 			})
+		}
+		if object, isObject := mocks.Expr.(*hclsyntax.ObjectConsExpr); isObject {
+			emit.RemoveEntries(w.draft.File(block.TypeRange.Filename), object, isIdle)
 		}
 	}
 	return nil

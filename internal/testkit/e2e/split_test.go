@@ -187,7 +187,7 @@ func TestSplitCatchesUpWithALateApplyAndIsRetired(t *testing.T) {
 	}
 	onMain("apply", "-auto-approve", "-replace=terraform_data.db[0]")
 	onStates(t, s, "check", 2, statemove.Stale)
-	said := s.Expect(2, "verify", "--only", "live/stage/shop").Stdout
+	said := s.Expect(2, "verify", "--only", "live/stage/app").Stdout
 	if !strings.Contains(said, "terraform_data.db[0]") {
 		t.Errorf("verify does not tell the halves from the whole:\n%s", said)
 	}

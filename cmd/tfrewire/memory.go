@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// heapGrowth is the percentage by which the heap may grow between two collections.
-	heapGrowth = 400
+	// heapGrowth is the percentage by which the heap may grow between two collections. Go scales its first
+	// goal of 4 MiB by it too, so a run that allocates less than 256 MiB never collects.
+	heapGrowth = 6400
 	// softMemoryLimit is where the collector starts to trade time for memory.
 	softMemoryLimit = 760 << 20
 )

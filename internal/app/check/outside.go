@@ -8,8 +8,8 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/base/parallel"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 )
 
 // outsideValues holds the signs that scripts, pipelines or people give variables to a run.
@@ -49,7 +49,7 @@ func findOutsideValues(g *graph.Graph) *outsideValues {
 }
 
 func passedIn(files *tree.Tree, file string) (names []string) {
-	if module.IsCode(path.Base(file)) || strings.HasSuffix(file, ".tfstate") {
+	if syntax.IsTerraform(path.Base(file)) || strings.HasSuffix(file, ".tfstate") {
 		return nil
 	}
 	src, _ := files.Read(file)

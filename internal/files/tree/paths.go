@@ -28,3 +28,16 @@ func Rel(dir, name string) string {
 	}
 	return filepath.ToSlash(rel)
 }
+
+// Translate replaces the longest start of a name that is a key of dirs.
+func Translate(dirs map[string]string, name string) string {
+	if len(dirs) == 0 {
+		return name
+	}
+	for dir := name; dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if to, ok := dirs[dir]; ok && strings.HasPrefix(name, dir) {
+			return to + name[len(dir):]
+		}
+	}
+	return name
+}

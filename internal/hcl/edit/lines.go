@@ -10,11 +10,21 @@ import (
 // style is how a file is written.
 type style struct{ newline, indent string }
 
-func styleOf(src []byte) style {
-	found := style{newline: "\n", indent: "  "}
+// Newline gives the line ending that most lines of a file have.
+func Newline(src []byte) string {
 	if 2*bytes.Count(src, []byte("\r\n")) > bytes.Count(src, []byte("\n")) {
-		found.newline = "\r\n"
+		return "\r\n"
 	}
+	return "\n"
+}
+
+// WithNewlinesOf gives new text the line endings of a file.
+func WithNewlinesOf(src []byte, text string) []byte {
+	return []byte(strings.ReplaceAll(text, "\n", Newline(src)))
+}
+
+func styleOf(src []byte) style {
+	found := style{newline: Newline(src), indent: "  "}
 	// The indentation is the step from the first line that opens a block to the next.
 	var opener []byte
 	for line := range bytes.Lines(src) {

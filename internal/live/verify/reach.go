@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/config"
 	"github.com/tfrewire/tfrewire/internal/model/copies"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/splits"
 	"github.com/tfrewire/tfrewire/internal/model/types/typefile"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
@@ -88,7 +88,7 @@ func (in *inputs) mayRead(file changedFile, near bool) bool {
 // isCode picks the files whose readers evaluation finds.
 func isCode(name string) bool {
 	base := path.Base(name)
-	return module.IsCode(base) || slices.Contains(unit.FileNames, base) || base == ".terraform.lock.hcl"
+	return syntax.IsTerraform(base) || slices.Contains(unit.FileNames, base) || base == ".terraform.lock.hcl"
 }
 
 // isSettings picks the files that are there for a configuration to include or to read.

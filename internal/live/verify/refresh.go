@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/live/verify/planfile"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
 
@@ -71,7 +71,7 @@ func surroundings(u *graph.Unit) (settings []string, known bool) {
 		note("hook", slices.Concat([]string{hook.Block.Type, hook.WorkingDir}, hook.Commands, hook.Execute)...)
 	}
 	for _, generated := range u.Generates {
-		if name := path.Base(generated.Path); !module.IsCode(name) && !isVarFile(name) {
+		if name := path.Base(generated.Path); !syntax.IsTerraform(name) && !isVarFile(name) {
 			note("file", generated.Path, generated.IfExists, generated.Contents.Text)
 		}
 	}
@@ -96,7 +96,7 @@ func callsRunCmd(c *unit.Config) bool { return c != nil && c.File.MayMention("ru
 // read in order to log in.
 func mayHoldCredentials(p *pair, name string, runsCommands bool) bool {
 	switch {
-	case module.IsCode(path.Base(name)) || path.Base(name) == planfile.LockFile || isInert(name):
+	case syntax.IsTerraform(path.Base(name)) || path.Base(name) == planfile.LockFile || isInert(name):
 		return false
 	case runsCommands:
 		isOwn := p.head.Own.File.Path == name

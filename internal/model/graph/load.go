@@ -77,7 +77,7 @@ func discover(files *tree.Tree) discovered {
 	var found discovered
 	for _, file := range append(files.Files("."), files.Files(tree.Mounts)...) {
 		switch name := path.Base(file); {
-		case module.IsCode(name):
+		case syntax.IsTerraform(name):
 			found.modules = append(found.modules, path.Dir(file))
 		case source.Mounted(file):
 		case slices.Contains(unit.FileNames, name):

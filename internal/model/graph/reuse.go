@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 )
 
@@ -28,7 +29,7 @@ func (g *Graph) reusableIn(files *tree.Tree) reusable {
 	r.touched, r.lastNames = map[string]bool{}, map[string]bool{}
 	for _, name := range delta.Replaced {
 		// A new or missing name may change where any path leads, unless it is a plain file of code.
-		if !module.IsCode(path.Base(name)) || leadsOn(g.Tree, name) || leadsOn(files, name) {
+		if !syntax.IsTerraform(path.Base(name)) || leadsOn(g.Tree, name) || leadsOn(files, name) {
 			return reusable{}
 		}
 		r.lastNames[path.Base(name)] = true

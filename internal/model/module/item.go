@@ -46,7 +46,7 @@ type File struct {
 
 // Override reports whether Terraform merges the file over the others.
 func (f *File) Override() bool {
-	stem := stemOf(f.Name)
+	stem := syntax.Stem(f.Name)
 	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
 

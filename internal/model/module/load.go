@@ -19,20 +19,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
 
-var extensions = []string{".tf", ".tf.json", ".tofu", ".tofu.json"}
-
-// IsCode reports whether Terraform or OpenTofu loads a file of this name.
-func IsCode(name string) bool { return stemOf(name) != name && !strings.HasPrefix(name, ".") }
-
-func stemOf(name string) string {
-	for _, extension := range extensions {
-		if stem, ok := strings.CutSuffix(name, extension); ok {
-			return stem
-		}
-	}
-	return name
-}
-
 // Loader reads the modules of one tree, each once. It is safe for concurrent use.
 type Loader struct {
 	Tree   *tree.Tree
@@ -76,7 +62,7 @@ func (l *Loader) LoadFor(u *unit.Unit, dir string) *Module {
 		name := path.Clean(generate.Path)
 		sameName := func(file *File) bool { return file.Name == name }
 		exists := added[name] != nil || slices.ContainsFunc(plain.Files, sameName)
-		if IsCode(name) && path.Dir(name) == "." && (!exists || generate.IfExists != "skip") {
+		if syntax.IsTerraform(name) && path.Dir(name) == "." && (!exists || generate.IfExists != "skip") {
 			added[name] = l.generated(u, name, generate)
 		}
 	}
@@ -139,7 +125,7 @@ func (l *Loader) resolved(name string) string {
 func (l *Loader) filesIn(dir string, origin Origin) map[string]*File {
 	files := map[string]*File{}
 	for _, entry := range l.Tree.List(dir) {
-		if entry.Kind == tree.Dir || !IsCode(entry.Name) {
+		if entry.Kind == tree.Dir || !syntax.IsTerraform(entry.Name) {
 			continue
 		}
 		name := path.Join(dir, entry.Name)
@@ -160,7 +146,7 @@ func (l *Loader) assemble(dir string, named map[string]*File) *Module {
 	files := make([]*File, 0, len(named))
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		// OpenTofu ignores main.tf where there is a main.tofu.
-		twin := stemOf(name) + strings.Replace(strings.TrimPrefix(name, stemOf(name)), ".tf", ".tofu", 1)
+		twin := syntax.Stem(name) + strings.Replace(strings.TrimPrefix(name, syntax.Stem(name)), ".tf", ".tofu", 1)
 		named[name].Shadowed = twin != name && named[twin] != nil
 		files = append(files, named[name])
 	}

@@ -162,8 +162,9 @@ func (v boundValue) astray(same []boundValue) (diag.Diagnostic, bool) {
 	})
 	switch shown := eval.Show(v.text); {
 	case v.form == opaqueID && at >= 0:
-		return diag.Errorf(Bound, summary, "In %s, %s holds %s, and %s has the same id. It exists in one region only.",
-			v.unit.Dir, v.describe(), shown, same[at].unit.Dir), true
+		return diag.Errorf(Bound, summary,
+			"In %s, %s holds %s, and %s has the same id. It exists in one region only, so unless that is %s, it is wrong here.",
+			v.unit.Dir, v.describe(), shown, same[at].unit.Dir, home), true
 	case v.form == placement && at >= 0:
 		return diag.Errorf(Bound, summary, "In %s, %s is %s, so the resource would not be in %s.",
 			v.unit.Dir, v.describe(), shown, home), true

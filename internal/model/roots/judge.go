@@ -14,7 +14,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
 
@@ -190,7 +189,7 @@ func (s *study) badDirectory(run Run) *Unexplained {
 		file := path.Join(run.Dir, entry.Name)
 		replaces := entry.Kind != tree.Dir && s.files.Stat(path.Join(run.Root, entry.Name)) != tree.Missing
 		loads := unit.LoadsUnasked(entry.Name) && !slices.Contains(run.VarFiles, file)
-		if module.IsCode(entry.Name) || replaces || loads {
+		if syntax.IsTerraform(entry.Name) || replaces || loads {
 			return unexplained(where, remedy, "Terragrunt would copy %s over the root's files.", file)
 		}
 	}

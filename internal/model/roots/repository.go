@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/base/memo"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
@@ -92,7 +93,7 @@ func (r *repository) mayHoldSettings(dir string, depth int) bool {
 }
 
 func (r *repository) hasCode(dir string) bool {
-	return slices.ContainsFunc(r.files.List(dir), func(entry tree.Entry) bool { return module.IsCode(entry.Name) })
+	return slices.ContainsFunc(r.files.List(dir), func(entry tree.Entry) bool { return syntax.IsTerraform(entry.Name) })
 }
 
 // occupied reports whether a directory is a unit or a module.

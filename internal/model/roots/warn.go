@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/config"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 )
 
 // idleBlocks warns of the adopt blocks that match no code, or that later blocks override in full.
@@ -41,7 +41,7 @@ func (r *repository) idleBlocks(settings *config.Config) diag.List {
 
 func (r *repository) matchesCode(glob string) bool {
 	return slices.ContainsFunc(r.files.Files("."), func(file string) bool {
-		return module.IsCode(path.Base(file)) && config.Match(glob, path.Dir(file))
+		return syntax.IsTerraform(path.Base(file)) && config.Match(glob, path.Dir(file))
 	})
 }
 

@@ -27,7 +27,7 @@ func (u *Unit) generateDoubts(moduleDir string) []doubt.Doubt {
 		// A var file that only an argument names is not among those that are read.
 		case !unknown && !unnamed && dir == "" && (!isVarFile || LoadsUnasked(name)):
 			continue
-		case !unnamed && !isVarFile && !isCode(name):
+		case !unnamed && !isVarFile && !syntax.IsTerraform(name):
 			continue
 		case unknown:
 			origins := eval.Origins(cty.StringVal(generate.Contents.Text))

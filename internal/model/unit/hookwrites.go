@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/doubt"
 )
 
@@ -112,7 +113,7 @@ func (h *hookReader) kindOf(name string) doubt.Kind {
 		return strings.HasSuffix(given.name, "var-file") && path.Base(wildcards(given.value)) == name
 	})
 	switch {
-	case isCode(name):
+	case syntax.IsTerraform(name):
 		return doubt.Code
 	case LoadsUnasked(name) || named && name != "*" || name == "*.tfvars":
 		return doubt.Variables

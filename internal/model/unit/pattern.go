@@ -10,13 +10,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 )
 
-var (
-	codeName       = regexp.MustCompile(`^[^.].*\.(tf|tofu)(\.json)?$`)
-	shellExpansion = regexp.MustCompile("\\$\\{[^}]*\\}|\\$\\([^)]*\\)|\\$\\w+|`[^`]*`")
-)
-
-// isCode reports whether Terraform or OpenTofu loads a file of this name.
-func isCode(name string) bool { return codeName.MatchString(name) }
+var shellExpansion = regexp.MustCompile("\\$\\{[^}]*\\}|\\$\\([^)]*\\)|\\$\\w+|`[^`]*`")
 
 // wildcards puts a * for each part of a path that is not known offline.
 func wildcards(name string) string {

@@ -22,7 +22,7 @@ import (
 // readRoot notes the root's own files, which are hidden if its directory is, and the paths that its variables hold.
 func (s *Survey) readRoot() {
 	for _, entry := range s.files.List(s.root) {
-		loaded := module.IsCode(entry.Name) || slices.Contains(s.unit.Vars.Files, path.Join(s.root, entry.Name))
+		loaded := syntax.IsTerraform(entry.Name) || slices.Contains(s.unit.Vars.Files, path.Join(s.root, entry.Name))
 		if loaded {
 			s.read(entry.Name, hcl.Range{Filename: path.Join(s.root, entry.Name)})
 		}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/source"
 )
 
@@ -184,7 +184,7 @@ var dataExtensions = []string{"", ".hcl", ".json", ".tfvars", ".tftpl", ".tmpl",
 
 // mayMatter spares reading the archives and images of a module repository.
 func mayMatter(name string) bool {
-	return module.IsCode(path.Base(name)) || slices.Contains(dataExtensions, path.Ext(name))
+	return syntax.IsTerraform(path.Base(name)) || slices.Contains(dataExtensions, path.Ext(name))
 }
 
 // all lists the versions that were found, by directory.

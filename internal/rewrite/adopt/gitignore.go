@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/edit"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 )
 
@@ -49,10 +50,7 @@ func ignoringCaches(files *tree.Tree, like string) []byte {
 	if !bytes.Contains(src, []byte("\n")) {
 		sample, _ = files.Read(like)
 	}
-	newline := "\n"
-	if bytes.Contains(sample, []byte("\r\n")) {
-		newline = "\r\n"
-	}
+	newline := edit.Newline(sample)
 	text := string(src)
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += newline

@@ -14,7 +14,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/workcopy"
 )
 
@@ -90,7 +89,7 @@ func (r *root) addsNothing() {
 	}
 	// Generated code is compared with the rest of the module.
 	for _, generate := range r.now.Generates {
-		if !module.IsCode(generate.Path) || path.Dir(generate.Path) != "." || !eval.KnownText(generate.Contents.Text) {
+		if !syntax.IsTerraform(generate.Path) || path.Dir(generate.Path) != "." || !eval.KnownText(generate.Contents.Text) {
 			r.differ(OfSetting, "its files, by generating "+generate.Path, hcl.Range{})
 		}
 	}

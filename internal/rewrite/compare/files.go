@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
 
@@ -35,7 +35,7 @@ func (s *step) files(changes []tree.Change) []Difference {
 			if !s.linkFollows(former) {
 				differ("where the link "+former+" leads", former)
 			}
-		case !module.IsCode(base) && !slices.Contains(unit.FileNames, base) && !evaluated()[former]:
+		case !syntax.IsTerraform(base) && !slices.Contains(unit.FileNames, base) && !evaluated()[former]:
 			differ("the file "+former, former)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/source"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 	"github.com/tfrewire/tfrewire/internal/rewrite/compare/paths"
@@ -103,7 +102,7 @@ func (l layer) generatesCode(label string) bool {
 		}
 		name := path.Clean(generate.Path)
 		unknown := eval.IsSymbol(cty.StringVal(strings.TrimSpace(generate.Contents.Text)))
-		if unknown || !module.IsCode(name) || path.Dir(name) != "." {
+		if unknown || !syntax.IsTerraform(name) || path.Dir(name) != "." {
 			return false
 		}
 	}

@@ -61,7 +61,7 @@ func (w *wiring) content(in input) types.Content {
 // whyFiltered gives the comment of an input that picks its outputs with a for, or "".
 func whyFiltered(in input) string {
 	if strings.Contains(in.expr, outputFilter) {
-		return "# The for leaves out an output that the producer lacks, where naming it would fail."
+		return "# Takes only the outputs that exist, since naming one that the producer lacks would fail."
 	}
 	return ""
 }

@@ -123,7 +123,7 @@ func (c *contraction) eachDoc(sites []*site, visit func(*site, siteDoc)) {
 
 func (c *contraction) hasOtherFile(name string) bool {
 	return slices.ContainsFunc(c.draft.Tree().List(path.Dir(name)), func(entry tree.Entry) bool {
-		return module.IsCode(entry.Name) && entry.Name != path.Base(name)
+		return syntax.IsTerraform(entry.Name) && entry.Name != path.Base(name)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/edit"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 )
 
@@ -30,21 +31,20 @@ func followInGitignore(m *mapping) contents {
 }
 
 func withTwins(m *mapping, dir, text string) string {
-	newline := "\n"
-	if strings.Contains(text, "\r\n") {
-		newline = "\r\n"
-	}
-	var result []string
-	lines := strings.Split(text, newline)
-	for _, line := range lines {
-		result = append(result, line)
-		for _, twin := range twins(m, dir, strings.TrimSpace(strings.TrimPrefix(line, syntax.BOM))) {
-			if !slices.Contains(lines, twin) {
-				result = append(result, twin)
+	newline := edit.Newline([]byte(text))
+	patterns := strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	var result strings.Builder
+	for line := range strings.Lines(text) {
+		pattern := strings.TrimRight(line, "\r\n")
+		result.WriteString(pattern)
+		for _, twin := range twins(m, dir, strings.TrimSpace(strings.TrimPrefix(pattern, syntax.BOM))) {
+			if !slices.Contains(patterns, twin) {
+				result.WriteString(newline + twin)
 			}
 		}
+		result.WriteString(line[len(pattern):])
 	}
-	return strings.Join(result, newline)
+	return result.String()
 }
 
 // twins gives the patterns that match after the move what one in dir's .gitignore matched before, and no longer does.

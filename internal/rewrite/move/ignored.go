@@ -11,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/base/memo"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 )
@@ -86,7 +87,7 @@ func filesRead(m *mapping, u *graph.Unit, copies map[string]string) []string {
 	}
 	// Terraform loads these by itself, and a module may read the files of its unit by name.
 	for from := range copies {
-		if path.Dir(from) == u.Dir && (module.IsCode(path.Base(from)) || mentionedIn(u.Module, path.Base(from))) {
+		if path.Dir(from) == u.Dir && (syntax.IsTerraform(path.Base(from)) || mentionedIn(u.Module, path.Base(from))) {
 			names = append(names, from)
 		}
 	}

@@ -1,15 +1,14 @@
 package move
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/edit"
 	"github.com/tfrewire/tfrewire/internal/model/backend"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/rewrite/compare/paths"
@@ -144,8 +143,8 @@ func (m *mapping) withLineEndings(text string) []byte {
 	if len(units) == 0 {
 		units = m.graph.Units
 	}
-	if len(units) > 0 && bytes.Contains(units[0].Own.File.Src, []byte("\r\n")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+	if len(units) == 0 {
+		return []byte(text)
 	}
-	return []byte(text)
+	return edit.WithNewlinesOf(units[0].Own.File.Src, text)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/base/parallel"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
 	"github.com/tfrewire/tfrewire/internal/model/splits"
 	"github.com/tfrewire/tfrewire/internal/rewrite/references"
@@ -38,7 +37,7 @@ func findMentions(m *mapping, files inventory, planned *tree.Tree) []Mention {
 		if err != nil || keepsOldPaths || !planned.Writable(name) {
 			return nil
 		}
-		isCode := module.IsCode(base) || path.Ext(name) == ".hcl"
+		isCode := syntax.IsTerraform(base) || path.Ext(name) == ".hcl"
 		// The relative paths of code are repaired, and those of a script are not.
 		mayClimb := !isCode && tree.Within(m.top, name)
 		isBinary := bytes.IndexByte(src, 0) >= 0

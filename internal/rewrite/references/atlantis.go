@@ -60,7 +60,7 @@ func MoveAtlantis(files *tree.Tree, paths map[string]string) (map[string][]byte,
 	return editAtlantis(files, func(a *atlantis) {
 		var all []file
 		for _, name := range files.Files(".") {
-			all = append(all, file{name, translate(paths, name)})
+			all = append(all, file{name, tree.Translate(paths, name)})
 		}
 		a.follow(newMoves(all, paths))
 	})

@@ -110,7 +110,7 @@ func (m *moves) fixOwners(src []byte, justMoved []file) ([]byte, error) {
 		}
 		twins := ""
 		for _, glob := range globs[1:] {
-			twins += newlineOf(src) + strings.TrimSpace(r.spell(glob)+" "+r.owners)
+			twins += edit.Newline(src) + strings.TrimSpace(r.spell(glob)+" "+r.owners)
 		}
 		edits = append(edits, edit.Edit{Start: r.lineEnd, End: r.lineEnd, Text: twins})
 	}
@@ -137,7 +137,7 @@ func (m *moves) keepOwners(before []rule, src []byte, justMoved []file) []byte {
 			}
 			at := rules[last-1].lineEnd
 			pattern := "/" + strings.ReplaceAll(m.widest(before, section, f, justMoved), " ", `\ `)
-			src = slices.Concat(src[:at], []byte(newlineOf(src)+strings.TrimSpace(pattern+" "+owners)), src[at:])
+			src = slices.Concat(src[:at], []byte(edit.Newline(src)+strings.TrimSpace(pattern+" "+owners)), src[at:])
 			rules = readRules(src)
 		}
 	}

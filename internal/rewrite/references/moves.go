@@ -28,17 +28,7 @@ func newMoves(files []file, dirs map[string]string) *moves {
 }
 
 // path gives the new form of a path or a glob that lies in a directory that has gone.
-func (m *moves) path(name string) string { return translate(m.dirs, name) }
-
-// translate replaces the longest start of a name that is a key of dirs.
-func translate(dirs map[string]string, name string) string {
-	for dir := name; dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if to, ok := dirs[dir]; ok && strings.HasPrefix(name, dir) {
-			return to + name[len(dir):]
-		}
-	}
-	return name
-}
+func (m *moves) path(name string) string { return tree.Translate(m.dirs, name) }
 
 // leadsTo reports whether a file is at or below a path.
 func (m *moves) leadsTo(name string) bool {
@@ -141,7 +131,7 @@ func movesInto(after *tree.Tree, units, renamed map[string]string) *moves {
 	var files []file
 	for _, name := range after.Files(".") {
 		if after.Tracked(name) {
-			files = append(files, file{cmp.Or(renamed[name], translate(origins, name)), name})
+			files = append(files, file{cmp.Or(renamed[name], tree.Translate(origins, name)), name})
 		}
 	}
 	m := newMoves(files, map[string]string{})
@@ -162,7 +152,7 @@ func withGroups(after *tree.Tree, units map[string]string) map[string]string {
 	vacated := func(dir string) bool { return !slices.ContainsFunc(after.Files(dir), after.Tracked) }
 	onlyHolds := func(to, from string) bool {
 		return !slices.ContainsFunc(after.Files(to), func(name string) bool {
-			return path.Base(name) == "terragrunt.hcl" && !tree.Within(from, translate(units, name))
+			return path.Base(name) == "terragrunt.hcl" && !tree.Within(from, tree.Translate(units, name))
 		})
 	}
 	for to, from := range units {

@@ -43,13 +43,6 @@ func parseYAML(src []byte) (*yamlFile, error) {
 
 func (y *yamlFile) bytes() ([]byte, error) { return edit.Apply(y.src, y.edits) }
 
-func newlineOf(src []byte) string {
-	if bytes.Contains(src, []byte("\r\n")) {
-		return "\r\n"
-	}
-	return "\n"
-}
-
 // offset gives the place from which a node's text can be looked for: past its anchor, and a block's header.
 func (y *yamlFile) offset(node *yaml.Node) int {
 	if node.Line < 1 || node.Line > len(y.lines) {
@@ -117,7 +110,7 @@ func (y *yamlFile) addAfter(list, item *yaml.Node, values []string) bool {
 	if list.Style&yaml.FlowStyle == 0 {
 		before := string(y.src[y.lines[item.Line-1]:start])
 		margin := strings.Repeat(" ", max(0, strings.LastIndex(before, "- ")))
-		at, separator = y.lineEnd(end), newlineOf(y.src)+margin+"- "
+		at, separator = y.lineEnd(end), edit.Newline(y.src)+margin+"- "
 	}
 	text := ""
 	for _, value := range values {

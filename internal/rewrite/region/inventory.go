@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/backend"
 	"github.com/tfrewire/tfrewire/internal/model/copies"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -74,7 +75,7 @@ func (i *inventory) addUnit(u *graph.Unit) {
 	// Git may ignore what Terraform loads unasked, and what the module reads by name.
 	i.addFile(path.Join(u.Dir, lockFile))
 	for _, entry := range i.graph.Tree.List(u.Dir) {
-		if module.IsCode(entry.Name) || namesFile(u.Module, entry.Name) {
+		if syntax.IsTerraform(entry.Name) || namesFile(u.Module, entry.Name) {
 			i.addFile(path.Join(u.Dir, entry.Name))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/backend"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 )
@@ -35,7 +36,7 @@ func (v *Division) filesFor(s side, dir string, names []string) []string {
 		rel := tree.Rel(dir, name)
 		isAtTop := path.Dir(rel) == "."
 		switch {
-		case isAtTop && (module.IsCode(rel) || strings.HasPrefix(rel, ".") || path.Ext(rel) == ".hcl" && !isTest(rel)):
+		case isAtTop && (syntax.IsTerraform(rel) || strings.HasPrefix(rel, ".") || path.Ext(rel) == ".hcl" && !isTest(rel)):
 			return false
 		case own.names(rel) || slices.Contains(v.unit.Vars.Files, name):
 			return false

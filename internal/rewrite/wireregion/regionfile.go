@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/edit"
 	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -236,8 +237,5 @@ func (s *survey) globalRegion(dir string) string {
 }
 
 func (s *survey) withLineEndings(text string) []byte {
-	if bytes.Contains(s.members[0].Own.File.Src, []byte("\r\n")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
-	}
-	return []byte(text)
+	return edit.WithNewlinesOf(s.members[0].Own.File.Src, text)
 }

@@ -1,7 +1,6 @@
 package paths
 
 import (
-	"path"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -48,17 +47,7 @@ func Still(files *tree.Tree) *Move {
 }
 
 // Path gives the new place of a path of the tree.
-func (m *Move) Path(name string) string {
-	if len(m.Paths) == 0 {
-		return name
-	}
-	for dir := name; dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if to, ok := m.Paths[dir]; ok {
-			return to + name[len(dir):]
-		}
-	}
-	return name
-}
+func (m *Move) Path(name string) string { return tree.Translate(m.Paths, name) }
 
 // Former gives the old path of what is at name after the move.
 func (m *Move) Former(name string) string {

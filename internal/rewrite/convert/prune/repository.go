@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/rewrite/convert/tftest"
 	"github.com/tfrewire/tfrewire/internal/rewrite/emit"
 )
@@ -82,7 +82,7 @@ var (
 )
 
 func (r *repository) addMentions(name string) {
-	if module.IsCode(path.Base(name)) && path.Ext(name) == ".json" || path.Ext(name) == ".md" {
+	if syntax.IsTerraform(path.Base(name)) && path.Ext(name) == ".json" || path.Ext(name) == ".md" {
 		return
 	}
 	// What cannot be read is too large to be a script.

@@ -70,7 +70,7 @@ func (s *search) removeReminders(d *draft.Draft, names []string) {
 
 func (s *search) hasOtherCode(name string) bool {
 	return slices.ContainsFunc(s.graph.Tree.List(path.Dir(name)), func(entry tree.Entry) bool {
-		return module.IsCode(entry.Name) && entry.Name != path.Base(name)
+		return syntax.IsTerraform(entry.Name) && entry.Name != path.Base(name)
 	})
 }
 

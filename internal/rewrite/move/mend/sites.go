@@ -59,7 +59,7 @@ func (s site) isServedBy(files *tree.Tree, name string) bool {
 	case aUnit:
 		return files.Stat(name) == tree.File || unit.FileIn(files, name) != ""
 	case aModule:
-		return slices.ContainsFunc(files.List(name), func(entry tree.Entry) bool { return module.IsCode(entry.Name) })
+		return slices.ContainsFunc(files.List(name), func(entry tree.Entry) bool { return syntax.IsTerraform(entry.Name) })
 	default:
 		return files.Stat(name) != tree.Missing
 	}

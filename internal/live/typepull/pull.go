@@ -171,8 +171,8 @@ func (r *Result) Plan(files *tree.Tree) (plan.Plan, error) {
 	if err != nil {
 		return p, err
 	}
-	// A missing file reads as an empty record, which is not worth a commit.
-	if earlier, err := typefile.Read(files); err == nil {
+	// Even an empty record is written, since a script may go on to read the file or to push the branch.
+	if earlier, err := typefile.Read(files); err == nil && files.Stat(typefile.Name) == tree.File {
 		if same, _ := earlier.Bytes(); bytes.Equal(same, data) {
 			return p, nil
 		}

@@ -90,7 +90,8 @@ func (c *checker) source(u *graph.Unit) {
 	}
 	c.addUnit(u, "", diag.Warnf(NotInspected, "A unit's module was not inspected",
 		"The source is %s, so its lookups and variables were not checked. "+
-			"Pass --source-map URL=DIR, or the values that the source needs.", eval.Show(u.Source.Text)).At(where))
+			"Pass --source-map URL=DIR, or the values that the source needs.",
+		source.WithoutSecrets(eval.Show(u.Source.Text))).At(where))
 }
 
 func placeOf(setting unit.Setting) hcl.Range {

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
@@ -70,10 +69,7 @@ func unfollowed(u *Unit) diag.List {
 	case source.IsLocal(text):
 		remedy = "That directory does not exist: correct the source."
 	}
-	shown := secretInSource.ReplaceAllString(eval.Show(text), "$1$2")
+	shown := source.WithoutSecrets(eval.Show(text))
 	return append(problems, diag.Warnf(NotInspected, "A unit's module was not inspected",
 		"The source is %s, so any lookups in it are not listed. %s", shown, remedy).In(u.Own.File.Path, 0))
 }
-
-// secretInSource is what a module's source may take from the environment, as in https://TOKEN@host or ?sshkey=KEY.
-var secretInSource = regexp.MustCompile(`(https?://)[^/@\s]+@|(\b(?:sshkey|\w*secret|\w*token)=)[^&,\s]+`)

@@ -14,6 +14,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/module"
+	"github.com/tfrewire/tfrewire/internal/model/source"
 )
 
 // metaArguments are Terraform's, and say nothing to the cloud.
@@ -88,8 +89,8 @@ func (e *evaluation) whyClosed(in *module.Instance, call *module.Call) string {
 	return ""
 }
 
-func notHere(source string) string {
-	return fmt.Sprintf("its source, %s, is not in this repository", eval.Show(source))
+func notHere(text string) string {
+	return fmt.Sprintf("its source, %s, is not in this repository", source.WithoutSecrets(eval.Show(text)))
 }
 
 // expand gives the instances of the block at an address.

@@ -23,7 +23,7 @@ func (c *checker) providers(m *module.Module, origins *origins) {
 	var names []string
 	for _, file := range m.Files {
 		for _, block := range file.Blocks("provider") {
-			name := strings.TrimSuffix(syntax.Label(block)+"."+syntax.LiteralAttribute(block.Body, "alias"), ".")
+			name := syntax.ProviderName(block)
 			if origin := origins.of(m, block.Body); origin != "" && !file.Shadowed {
 				found, names = append(found, fromState{"provider." + name, origin, block}), append(names, name)
 			}

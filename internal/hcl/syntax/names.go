@@ -1,6 +1,10 @@
 package syntax
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
 
 var terraformExtensions = []string{".tf", ".tf.json", ".tofu", ".tofu.json"}
 
@@ -15,4 +19,9 @@ func Stem(name string) string {
 		}
 	}
 	return name
+}
+
+// ProviderName gives the NAME or NAME.ALIAS that a provider block configures.
+func ProviderName(block *hclsyntax.Block) string {
+	return strings.TrimSuffix(Label(block)+"."+LiteralAttribute(block.Body, "alias"), ".")
 }

@@ -21,7 +21,7 @@ import (
 
 // Splitter writes the code of a split, from what the state and a plan tell.
 type Splitter interface {
-	// Probes takes that of splits.Observed, and gives the expressions whose values Write needs.
+	// Probes takes what statestore.Document.Providers gives, and gives the expressions whose values Write needs.
 	Probes(providers map[string][]string) ([]string, error)
 	Write(ctx context.Context, values map[string]cty.Value) (Halves, error)
 }
@@ -110,7 +110,7 @@ func DivideAgain(ctx context.Context, g *graph.Graph, options Options, halves Ha
 		if d.source, err = d.from.Pull(ctx, d.workspace); err != nil || d.source.Vacant() {
 			return false, err
 		}
-		isAsRecorded := d.source.Snapshot().Digest == halves.Split.Source.Digest
+		isAsRecorded := d.sourceIsAsRecorded()
 		err = d.shareOut(ctx, worker, dryRun)
 		return !dryRun && (!isAsRecorded || d.wrote), err
 	})

@@ -77,8 +77,7 @@ func (d *division) requireEachOnce() error {
 		return declares(d.Units[0], address) != declares(d.Units[1], address)
 	})
 	// Once the split is done, the halves' code goes its own way.
-	isSettled := d.again && d.source.Snapshot().Digest == d.Record.Source.Digest
-	if len(strays) == 0 || isSettled {
+	if len(strays) == 0 || d.sourceIsAsRecorded() {
 		return nil
 	}
 	return diag.Errorf("split-unclean", "The old state has something that no one half declares",
@@ -109,12 +108,11 @@ func (d *division) judgeShare(ctx context.Context, s *share, earlier []*share) e
 		return err
 	}
 	d.recordRealKey(s)
-	isSourceAsRecorded := d.again && d.source.Snapshot().Digest == d.Record.Source.Digest
 	wanted, held := d.digest(s.wanted), d.digest(s.held)
 	switch {
 	case s.held.Vacant():
 		s.stays = d.again && s.wanted.Blank()
-	case isSourceAsRecorded || d.again && wanted == s.entry.Digest:
+	case d.sourceIsAsRecorded() || d.again && wanted == s.entry.Digest:
 		// The half may have been applied to since.
 		s.stays = true
 		return nil
@@ -131,6 +129,11 @@ func (d *division) judgeShare(ctx context.Context, s *share, earlier []*share) e
 	}
 	s.entry.Digest = wanted
 	return s.store.RequireUnlocked(ctx, d.workspace)
+}
+
+// sourceIsAsRecorded reports whether an earlier run divided the very state that the old key has now.
+func (d *division) sourceIsAsRecorded() bool {
+	return d.again && d.source.Snapshot().Digest == d.Record.Source.Digest
 }
 
 func (d *division) digest(state statestore.Document) string {

@@ -88,7 +88,8 @@ func (d Document) Holdings() []string {
 
 var rootProvider = regexp.MustCompile(`^provider\["[^"]*/([^"/]+)"\](\.[\w-]+)?`)
 
-// Providers gives what splits.Observed has of that name.
+// Providers lists, by the name of a module call, the root's providers that the resources below it use. Each is the
+// last part of the provider's source, with ".ALIAS" if it has one.
 func (d Document) Providers() map[string][]string {
 	byCall := map[string][]string{}
 	for _, resource := range d.contents().Resources {

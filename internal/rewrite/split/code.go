@@ -57,7 +57,7 @@ func itemsIn(name string, body *hclsyntax.Body) []item {
 		case "variable":
 			it.address = "var." + labels
 		case "provider":
-			it.address = strings.TrimSuffix(it.address+"."+syntax.LiteralAttribute(block.Body, "alias"), ".")
+			it.address = "provider." + syntax.ProviderName(block)
 		case "output", "check":
 			it.kind = following
 		case "terraform":

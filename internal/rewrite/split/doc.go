@@ -1,8 +1,8 @@
 // Package split plans to make two units of one. It writes the code, and package statemove divides the state.
 //
-//	division, err := split.Divide(g, options, observed.Providers)
-//	observed.Values = ... // what a plan gives for division.Probes()
-//	result, err := division.Plan(observed.Values)
+//	division, err := split.Divide(g, options, providers)
+//	values := ... // what a plan gives for division.Probes()
+//	result, err := division.Plan(values)
 //
 // # What goes where
 //

@@ -60,7 +60,8 @@ func Earlier(g *graph.Graph, options Options) (*splits.Split, error) {
 	return made, nil
 }
 
-// Divide decides what goes where. providers is that of splits.Observed, or nil. An error is a refusal.
+// Divide decides what goes where. providers lists those that the state shows each module call to use, and may be nil.
+// An error is a refusal.
 func Divide(g *graph.Graph, options Options, providers map[string][]string) (*Division, error) {
 	options = options.fromRoot(g.Tree)
 	if err := checkSplittable(g, options); err != nil {
@@ -100,8 +101,9 @@ func (v *Division) Probes() []string {
 	return slices.Compact(exprs)
 }
 
-// Plan writes the two units, and proves them. values is that of splits.Observed. With nil, the variables of what
-// crosses have the type any, and the plan is only to be looked at.
+// Plan writes the two units, and proves them. values holds what a plan gives for each probe that does not fail, with
+// the mark splits.Sensitive on its secrets. With nil, the variables of what crosses have the type any, and the plan is
+// only to be looked at.
 func (v *Division) Plan(values map[string]cty.Value) (*Planned, error) {
 	w := &writer{Division: v, draft: draft.New(v.graph)}
 	var err error
@@ -129,7 +131,7 @@ type writer struct {
 	*Division
 	interchange
 	draft *draft.Draft
-	// now is the draft, evaluated, and loaded counts the changes that it has.
+	// now is the draft, evaluated, and loaded holds the changes that it has.
 	now    *graph.Graph
 	loaded []tree.Change
 	// changes holds what each half's Terragrunt file gains and loses.

@@ -79,7 +79,8 @@ func Fields(value cty.Value) (fields map[string]cty.Value, rest cty.Value) {
 	if !IsMapping(value) || value.LengthInt() == 0 {
 		return map[string]cty.Value{}, Null
 	}
-	fields = value.AsValueMap()
+	fields = make(map[string]cty.Value, value.LengthInt())
+	copyEntries(fields, value)
 	rest, open := fields[restKey]
 	if !open {
 		return fields, Null
@@ -88,11 +89,25 @@ func Fields(value cty.Value) (fields map[string]cty.Value, rest cty.Value) {
 	return fields, rest
 }
 
+// copyEntries adds the entries of a mapping to fields. An object's are not sorted first, as cty would have them.
+func copyEntries(fields map[string]cty.Value, mapping cty.Value) {
+	if mapping.Type().IsMapType() {
+		maps.Copy(fields, mapping.AsValueMap())
+		return
+	}
+	for name := range mapping.Type().AttributeTypes() {
+		fields[name] = mapping.GetAttr(name)
+	}
+}
+
 // HasRest reports whether Fields would give a rest, and copies nothing.
 func HasRest(value cty.Value) bool { return IsSymbol(value) || IsMapping(value) && opaque(value) }
 
 // Field gives one entry of a mapping, or null.
 func Field(value cty.Value, name string) cty.Value {
+	if value.IsNull() {
+		return Null
+	}
 	if isPlainObject(value) && KnownText(name) {
 		if value.Type().HasAttribute(name) {
 			return value.GetAttr(name)
@@ -147,6 +162,10 @@ func Merge(mappings ...cty.Value) cty.Value {
 	}
 	merged := map[string]cty.Value{}
 	for _, mapping := range mappings {
+		if isPlainObject(mapping) {
+			copyEntries(merged, mapping)
+			continue
+		}
 		fields, rest := Fields(mapping)
 		if !rest.IsNull() {
 			for name, earlier := range merged {

@@ -10,8 +10,9 @@ import (
 
 // build gives the very tree that hclsyntax.ParseConfig would, for a source that skim has accepted. It spares the
 // lexer, which takes most of that parser's time and memory. It gives nil for a file that it leaves to the parser.
-func build(path string, src []byte) *hclsyntax.Body {
-	b := &builder{skimmer: skimmer{src: src}, path: path, text: string(src), counted: hcl.InitialPos}
+// ready holds the first top-level blocks, if they are built already.
+func build(path string, src []byte, ready hclsyntax.Blocks) *hclsyntax.Body {
+	b := &builder{skimmer: skimmer{src: src}, path: path, text: string(src), counted: hcl.InitialPos, ready: ready}
 	// A column counts what a reader sees as one character, which is one byte only in ASCII.
 	if utf8.RuneCount(src) != len(src) {
 		return nil
@@ -33,6 +34,8 @@ type builder struct {
 	text string
 	// counted is the place up to which lines and columns have been counted.
 	counted hcl.Pos
+	// ready holds the next blocks, which need not be built.
+	ready hclsyntax.Blocks
 }
 
 // pos gives the place that the builder has reached.
@@ -90,6 +93,12 @@ func (b *builder) buildBody(start hcl.Pos) *hclsyntax.Body {
 }
 
 func (b *builder) buildBlock(kind string, where hcl.Range) *hclsyntax.Block {
+	if len(b.ready) > 0 {
+		block := b.ready[0]
+		b.ready = b.ready[1:]
+		b.at = block.CloseBraceRange.End.Byte
+		return block
+	}
 	block := &hclsyntax.Block{Type: kind, TypeRange: where}
 	for b.next() != '{' {
 		start := b.pos()

@@ -1,7 +1,10 @@
 package syntax
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"slices"
+	"sync"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/base/memo"
@@ -10,11 +13,18 @@ import (
 
 // Cache parses each content once. The zero Cache is ready to use.
 type Cache struct {
-	parsed memo.Map[version, *File]
+	files memo.Map[string, *versions]
+	// texts is keyed by content, since one generate block may give another text to each of many units.
+	texts memo.Map[textKey, *File]
 }
 
-// version is one content of a file.
-type version struct {
+// versions are the contents that one file has had, oldest first.
+type versions struct {
+	mu  sync.Mutex
+	all []*File
+}
+
+type textKey struct {
 	path string
 	hash [sha256.Size]byte
 }
@@ -27,15 +37,34 @@ func (c *Cache) Read(files *tree.Tree, path string) *File {
 			"%v. Repair the file, or remove it.", err).In(path, 0)
 		return &File{Path: path, Err: &problem}
 	}
-	return c.parse(path, src)
+	known := c.versionsOf(path)
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	if i := slices.IndexFunc(known.all, func(file *File) bool { return bytes.Equal(file.Src, src) }); i >= 0 {
+		return known.all[i]
+	}
+	file := Parse(path, src)
+	if len(known.all) > 0 {
+		file.earlier = known.all[len(known.all)-1]
+	}
+	known.all = append(known.all, file)
+	return file
 }
 
 // Forget drops a version of a file that nothing will read again.
-func (c *Cache) Forget(file *File) { c.parsed.Delete(version{file.Path, sha256.Sum256(file.Src)}) }
+func (c *Cache) Forget(file *File) {
+	known := c.versionsOf(file.Path)
+	known.mu.Lock()
+	defer known.mu.Unlock()
+	known.all = slices.DeleteFunc(known.all, func(other *File) bool { return other == file })
+}
+
+func (c *Cache) versionsOf(path string) *versions {
+	return c.files.Get(path, func() *versions { return &versions{} })
+}
 
 // Text parses content that no file holds, such as that of a generate block.
-func (c *Cache) Text(path, text string) *File { return c.parse(path, []byte(text)) }
-
-func (c *Cache) parse(path string, src []byte) *File {
-	return c.parsed.Get(version{path, sha256.Sum256(src)}, func() *File { return Parse(path, src) })
+func (c *Cache) Text(path, text string) *File {
+	src := []byte(text)
+	return c.texts.Get(textKey{path, sha256.Sum256(src)}, func() *File { return Parse(path, src) })
 }

@@ -80,14 +80,6 @@ func IsIdentifier(name string) bool {
 	return name != "" && len(word) == len(name) || hclsyntax.ValidIdentifier(name)
 }
 
-// Visit calls each for a node, and for every node below it.
-func Visit(node hclsyntax.Node, each func(hclsyntax.Node)) {
-	_ = hclsyntax.VisitAll(node, func(below hclsyntax.Node) hcl.Diagnostics {
-		each(below)
-		return nil
-	})
-}
-
 // Entry gives the entry that an object has for a name, or nil, also for any other expression. Of two, the last wins.
 func Entry(expr hclsyntax.Expression, name string) *hclsyntax.ObjectConsItem {
 	if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok {

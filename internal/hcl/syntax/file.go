@@ -39,6 +39,8 @@ type File struct {
 
 	// skimmed lists the types of the top-level blocks of a file that is parsed only on demand, and is otherwise nil.
 	skimmed []string
+	// earlier is another version of the file, or nil. The two trees share the blocks before the first difference.
+	earlier *File
 	parsed  sync.Once
 	body    *hclsyntax.Body
 	indexed sync.Once
@@ -81,8 +83,9 @@ func (f *File) parse() (problems hcl.Diagnostics) {
 func (f *File) Body() *hclsyntax.Body {
 	f.parsed.Do(func() {
 		if f.skimmed != nil {
-			f.body = build(f.Path, f.Src)
+			f.body = build(f.Path, f.Src, f.unchangedBlocks())
 		}
+		f.earlier = nil
 		if f.skimmed != nil && f.body == nil {
 			_ = f.parse()
 		}
@@ -91,6 +94,22 @@ func (f *File) Body() *hclsyntax.Body {
 		}
 	})
 	return f.body
+}
+
+// unchangedBlocks gives the top-level blocks of the earlier version that end before the first byte that differs.
+func (f *File) unchangedBlocks() hclsyntax.Blocks {
+	if f.earlier == nil || f.earlier.Err != nil {
+		return nil
+	}
+	same := 0
+	for same < min(len(f.Src), len(f.earlier.Src)) && f.Src[same] == f.earlier.Src[same] {
+		same++
+	}
+	blocks := f.earlier.Body().Blocks
+	for len(blocks) > 0 && blocks[len(blocks)-1].CloseBraceRange.End.Byte > same {
+		blocks = blocks[:len(blocks)-1]
+	}
+	return blocks
 }
 
 // MayHold reports whether the file can have a top-level block of this type, without parsing it.

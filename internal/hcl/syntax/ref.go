@@ -117,44 +117,36 @@ func (f *File) refsByName() map[[2]string][]*Ref {
 
 // RefsIn lists the references below a node, in the order of the source.
 func RefsIn(node hclsyntax.Node) []*Ref {
-	finder := &refFinder{}
-	_ = hclsyntax.Walk(node, finder)
-	slices.SortFunc(finder.refs, func(a, b *Ref) int {
+	const usualDepth = 8
+	refs := appendRefs(nil, node, make([]hclsyntax.Node, 0, usualDepth))
+	slices.SortFunc(refs, func(a, b *Ref) int {
 		return cmp.Compare(a.Expr.SrcRange.Start.Byte, b.Expr.SrcRange.Start.Byte)
 	})
-	return finder.refs
+	return refs
 }
 
-type refFinder struct {
-	stack []hclsyntax.Node
-	refs  []*Ref
-}
-
-func (f *refFinder) Enter(node hclsyntax.Node) hcl.Diagnostics {
+func appendRefs(refs []*Ref, node hclsyntax.Node, parents []hclsyntax.Node) []*Ref {
 	if expr, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {
-		f.refs = append(f.refs, f.refAt(expr))
+		return append(refs, &Ref{Expr: expr, Parents: slices.Clone(parents), Binder: binderOf(expr, parents)})
 	}
-	f.stack = append(f.stack, node)
-	return nil
+	if _, isBody := node.(*hclsyntax.Body); !isBody {
+		parents = append(parents, node)
+	}
+	eachChild(node, func(child hclsyntax.Node) { refs = appendRefs(refs, child, parents) })
+	return refs
 }
 
-func (f *refFinder) Exit(hclsyntax.Node) hcl.Diagnostics {
-	f.stack = f.stack[:len(f.stack)-1]
-	return nil
-}
-
-func (f *refFinder) refAt(expr *hclsyntax.ScopeTraversalExpr) *Ref {
-	ref := &Ref{Expr: expr, Parents: make([]hclsyntax.Node, 0, len(f.stack)/2+1)}
-	for i, node := range f.stack {
-		switch node := node.(type) {
-		case *hclsyntax.Body, hclsyntax.Attributes, hclsyntax.Blocks:
-		case hclsyntax.ChildScope:
-			if _, ok := node.LocalNames[expr.Traversal.RootName()]; ok {
-				ref.Binder, _ = f.stack[i-1].(*hclsyntax.ForExpr)
-			}
-		default:
-			ref.Parents = append(ref.Parents, node)
+// binderOf gives the nearest for expression that declares a reference's name, or nil.
+func binderOf(expr *hclsyntax.ScopeTraversalExpr, parents []hclsyntax.Node) *hclsyntax.ForExpr {
+	name := expr.Traversal.RootName()
+	var below hclsyntax.Node = expr
+	for _, parent := range slices.Backward(parents) {
+		// In [for x in x : x] the names do not hold for the collection.
+		loop, ok := parent.(*hclsyntax.ForExpr)
+		if ok && below != loop.CollExpr && (name == loop.KeyVar || name == loop.ValVar) {
+			return loop
 		}
+		below = parent
 	}
-	return ref
+	return nil
 }

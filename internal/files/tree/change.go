@@ -5,6 +5,8 @@ import (
 	"maps"
 	"path"
 	"slices"
+
+	"github.com/tfrewire/tfrewire/internal/base/memo"
 )
 
 // Change writes, renames or deletes one file. A file keeps its mode, through a rename too.
@@ -29,11 +31,10 @@ func (t *Tree) With(changes []Change) *Tree {
 	next := &Tree{
 		disk:   t.disk,
 		status: t.status,
-		files:  make(map[string]Change, len(t.files)+len(changes)),
-		dirs:   map[string][]Entry{},
+		files:  maps.Clone(t.files),
+		dirs:   maps.Clone(t.dirs),
+		listed: t.listed,
 	}
-	maps.Copy(next.files, t.files)
-	maps.Copy(next.dirs, t.dirs)
 	for _, change := range changes {
 		if change.Delete {
 			next.unlink(change.Path)
@@ -50,14 +51,15 @@ func (t *Tree) With(changes []Change) *Tree {
 			kind = Link
 		}
 		if earlier, ok := t.files[change.From]; ok && change.KeepsContent() {
-			earlier.Path = change.Path
-			change = earlier
+			name := change.Path
+			change = *earlier
+			change.Path = name
 		}
 		// An edit leaves the mode that the file has, which may be that of the file that it was renamed from.
 		if earlier, ok := t.files[cmp.Or(change.From, change.Path)]; ok && (earlier.Executable || earlier.From != "") {
 			change.Executable = change.Executable || t.Executable(earlier.Path)
 		}
-		next.files[change.Path] = change
+		next.files[change.Path] = &change
 		next.link(change.Path, kind)
 	}
 	return next
@@ -68,9 +70,9 @@ func (t *Tree) link(name string, kind Kind) {
 	entries := t.list(dir)
 	switch i, found := slices.BinarySearchFunc(entries, entry.Name, byName); {
 	case !found:
-		t.dirs[dir] = slices.Insert(slices.Clone(entries), i, entry)
+		t.relist(dir, slices.Insert(slices.Clone(entries), i, entry))
 	case entries[i] != entry:
-		t.dirs[dir] = slices.Replace(slices.Clone(entries), i, i+1, entry)
+		t.relist(dir, slices.Replace(slices.Clone(entries), i, i+1, entry))
 	default:
 		return
 	}
@@ -83,8 +85,14 @@ func (t *Tree) link(name string, kind Kind) {
 func (t *Tree) unlink(name string) {
 	delete(t.files, name)
 	dir, base := path.Dir(name), path.Base(name)
-	t.dirs[dir] = slices.DeleteFunc(slices.Clone(t.list(dir)), func(entry Entry) bool { return entry.Name == base })
+	t.relist(dir, slices.DeleteFunc(slices.Clone(t.list(dir)), func(entry Entry) bool { return entry.Name == base }))
 	if len(t.dirs[dir]) == 0 && dir != "." {
 		t.unlink(dir)
 	}
+}
+
+// relist gives a directory other entries.
+func (t *Tree) relist(dir string, entries []Entry) {
+	t.dirs[dir] = entries
+	t.listed = &memo.Map[string, []string]{}
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"os"
 	"path"
+
+	"github.com/tfrewire/tfrewire/internal/base/memo"
 )
 
 // Tracked reports whether git holds the file or link at name, or would in a directory outside git.
@@ -21,7 +23,7 @@ func (t *Tree) Executable(name string) bool {
 	if err != nil || t.Stat(resolved) != File {
 		return false
 	}
-	planned := t.files[resolved]
+	planned := cmp.Or(t.files[resolved], &Change{})
 	if planned.Executable {
 		return true
 	}
@@ -33,10 +35,11 @@ func (t *Tree) Executable(name string) bool {
 // there if the original is.
 func (t *Tree) WithCopies(copies map[string]string) *Tree {
 	next := t.With(nil)
+	next.listed = &memo.Map[string, []string]{}
 	next.status.Ignored = map[string]bool{}
 	maps.Copy(next.status.Ignored, t.status.Ignored)
 	for from, to := range copies {
-		next.files[to] = Change{Path: to, From: from}
+		next.files[to] = &Change{Path: to, From: from}
 		next.link(to, t.kind(path.Dir(from), path.Base(from)))
 		if t.Ignored(from) {
 			next.status.Ignored[to] = true

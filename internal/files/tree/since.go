@@ -10,11 +10,13 @@ import (
 type Delta struct {
 	// Edited holds the files that both have with other content, and Replaced the names that only one has.
 	Edited, Replaced []string
+	// SameNames says that Files gives the same in both.
+	SameNames bool
 }
 
 // Since compares t with a view that it was made from by With. It reports false for a view of another checkout.
 func (t *Tree) Since(earlier *Tree) (Delta, bool) {
-	var delta Delta
+	delta := Delta{SameNames: t.listed == earlier.listed}
 	if t.disk != earlier.disk {
 		return delta, false
 	}
@@ -37,6 +39,9 @@ func (t *Tree) Since(earlier *Tree) (Delta, bool) {
 	}
 	for name, now := range t.files {
 		was, planned := earlier.files[name]
+		if !planned {
+			was = &Change{}
+		}
 		switch {
 		case now.Link != was.Link || now.From != was.From:
 			delta.Replaced = append(delta.Replaced, name)

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/tfrewire/tfrewire/internal/base/memo"
 	"github.com/tfrewire/tfrewire/internal/base/parallel"
 )
 
@@ -20,6 +21,7 @@ type Status struct {
 func (t *Tree) WithStatus(status Status) *Tree {
 	next := *t
 	next.status = status
+	next.listed = &memo.Map[string, []string]{}
 	return &next
 }
 
@@ -68,7 +70,7 @@ func (t *Tree) Writable(name string) bool {
 func (t *Tree) Files(dir string) []string {
 	// The top levels fan out, so that the disk is read on every processor.
 	const parallelLevels = 2
-	return t.appendFiles(nil, dir, parallelLevels)
+	return slices.Clone(t.listed.Get(dir, func() []string { return t.appendFiles(nil, dir, parallelLevels) }))
 }
 
 func (t *Tree) appendFiles(files []string, dir string, parallelLevels int) []string {

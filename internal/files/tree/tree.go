@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tfrewire/tfrewire/internal/base/memo"
 )
 
 // Kind is what a path names.
@@ -31,8 +33,10 @@ type Entry struct {
 type Tree struct {
 	disk   *disk
 	status Status
-	files  map[string]Change  // planned files, by path
+	files  map[string]*Change // planned files, by path
 	dirs   map[string][]Entry // the listings that planned changes altered
+	// listed holds the answers of Files. The views that have the same names and status share it.
+	listed *memo.Map[string, []string]
 }
 
 // Open views the directory root as one outside git, in which every file is writable.
@@ -44,7 +48,12 @@ func Open(root string) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", root, err)
 	}
-	return &Tree{disk: &disk{root: abs}}, nil
+	return &Tree{
+		disk:   &disk{root: abs},
+		files:  map[string]*Change{},
+		dirs:   map[string][]Entry{},
+		listed: &memo.Map[string, []string]{},
+	}, nil
 }
 
 // Abs gives the absolute form of a path, with forward slashes.
@@ -65,6 +74,14 @@ func (t *Tree) Join(dir, target string) string {
 		return path.Join("..", target)
 	}
 	return filepath.ToSlash(rel)
+}
+
+// Rel is the function Rel for paths that may leave the root. The way back in has the names of the root's parents.
+func (t *Tree) Rel(dir, name string) string {
+	if Outside(dir) || Outside(name) {
+		return Rel(t.Abs(dir), t.Abs(name))
+	}
+	return Rel(dir, name)
 }
 
 // List gives a directory's entries by name. The caller must not change the slice.

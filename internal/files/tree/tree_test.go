@@ -65,3 +65,20 @@ func TestTheDiskIsReadOnce(t *testing.T) {
 	repo.WriteAll(fixture.Files{"a/one": "later", "a/three": "later"})
 	expect(t, files.With(nil), map[string]string{"a/one": "1", "dir/one": "1", "a/three": missing})
 }
+
+func TestEachViewListsItsOwnFiles(t *testing.T) {
+	_, files := open(t)
+	// What the first view has listed, and what its caller does with the list, must not show in any other.
+	clear(files.Files("a"))
+	for want, view := range map[string]*tree.Tree{
+		"a/one a/two":        files.With([]tree.Change{{Path: "a/one", Data: []byte("edited")}}),
+		"a/new a/one a/two":  files.With([]tree.Change{{Path: "a/new", Data: []byte("new")}}),
+		"a/two":              files.With([]tree.Change{{Path: "a/one", Delete: true}}),
+		"a/one":              files.WithStatus(tree.Status{Ignored: map[string]bool{"a/two": true}}),
+		"a/copy a/one a/two": files.WithCopies(map[string]string{"a/one": "a/copy"}),
+	} {
+		if got := strings.Join(view.Files("a"), " "); got != want {
+			t.Errorf("listed %q, want %q", got, want)
+		}
+	}
+}

@@ -29,7 +29,11 @@ func (l Location) Compare(other Location) Relation {
 	if kind == Different {
 		return Different
 	}
-	return max(kind, l.compareStore(other), l.compareKey(other), l.compareServer(other))
+	store := l.compareStore(other)
+	if store == Different {
+		return Different
+	}
+	return max(kind, store, l.compareKey(other), l.compareServer(other))
 }
 
 // Same reports whether two locations are certainly one.

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/doubt"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/source"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // sourceDoubts finds the modules that a unit may run besides the one, if any, that was read for it.
@@ -29,7 +30,7 @@ func (g *Graph) sourceDoubts(u *Unit) []doubt.Doubt {
 	// The source of a template starts from wherever a stack puts its copy:
 	//
 	//	source = "../../../modules//app"
-	case strings.HasPrefix(text, "../") && (u.Stack != "" || g.hasStacks && !u.Inspected()):
+	case strings.HasPrefix(text, "../") && (u.Stack != "" || len(g.found.stacks) > 0 && !u.Inspected()):
 		found.Cause = "It is the source of a stack's template, and starts from where the unit is generated"
 		found.Remedy = "Pass the module's variables there by hand, and then remove the block."
 	case u.Inspected():
@@ -120,7 +121,7 @@ func (g *Graph) secondConfigs() []doubt.Doubt {
 		}
 	}
 	var found []doubt.Doubt
-	for _, name := range g.otherConfigs {
+	for _, name := range g.found.others {
 		if read[name] || !g.couldRun(name) {
 			continue
 		}

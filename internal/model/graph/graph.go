@@ -76,9 +76,8 @@ type Graph struct {
 	byState    func() map[[2]string][]*Unit
 	ownerIndex func() owners
 	doubts     func() []doubt.Doubt
-	// otherConfigs are the files of Terragrunt code that are no unit's own.
-	otherConfigs []string
-	hasStacks    bool
+	// found is handed on to a reload that has the same file names.
+	found *discovered
 }
 
 // CallSite is a call, and the module that makes it.

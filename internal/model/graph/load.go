@@ -46,19 +46,23 @@ func load(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusab
 }
 
 func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusable, producers map[string]bool) *Graph {
-	g := &Graph{Tree: files, Options: options, Syntax: cache, Modules: map[string]*module.Module{},
-		Callers: map[string][]CallSite{}, byDir: map[string]*Unit{}, holds: map[string]bool{},
+	g := &Graph{Tree: files, Options: options, Syntax: cache,
+		Callers: map[string][]CallSite{}, holds: map[string]bool{},
 		unitLoader: &unit.Loader{Tree: files, Syntax: cache, Env: options.Env, AnyEnv: options.anyEnv},
 		Loader:     &module.Loader{Tree: files, Syntax: cache, Mounted: options.Mounted, Earlier: earlier.module}}
 	g.unitLoader.Outputs = options.Outputs
 	g.byState = sync.OnceValue(g.indexStates)
 	g.ownerIndex = sync.OnceValue(g.owners)
 	g.doubts = sync.OnceValue(g.findDoubts)
-	found := discover(files)
-	g.otherConfigs, g.hasStacks = found.others, len(found.stacks) > 0
-	g.sortOutIncluded(g.loadUnits(found.units, earlier), producers)
-	g.loadModules(found.modules)
-	g.markStacks(found.stacks)
+	g.found = earlier.found
+	if g.found == nil {
+		g.found = discover(files)
+	}
+	g.byDir = make(map[string]*Unit, len(g.found.units))
+	g.Modules = make(map[string]*module.Module, len(g.found.modules))
+	g.sortOutIncluded(g.loadUnits(g.found.units, earlier), producers)
+	g.loadModules(g.found.modules)
+	g.markStacks(g.found.stacks)
 	g.addOtherRoots()
 	g.assignEnvironments()
 	parallel.Each(g.Roots, g.walk)
@@ -71,10 +75,15 @@ func build(files *tree.Tree, options Options, cache *syntax.Cache, earlier reusa
 	return g
 }
 
-type discovered struct{ units, modules, stacks, others []string }
+// discovered is what the names of the files tell.
+type discovered struct {
+	units, modules, stacks []string
+	// others are the files of Terragrunt code that are no unit's own.
+	others []string
+}
 
-func discover(files *tree.Tree) discovered {
-	var found discovered
+func discover(files *tree.Tree) *discovered {
+	found := &discovered{}
 	for _, file := range append(files.Files("."), files.Files(tree.Mounts)...) {
 		switch name := path.Base(file); {
 		case syntax.IsTerraform(name):
@@ -124,23 +133,28 @@ func (g *Graph) loadUnits(files []string, earlier reusable) []*Unit {
 		same := earlier.unit(file)
 		if same != nil {
 			u.Unit = loader.Adopt(same.Unit)
+			g.start(u, same.ModuleDir(), same)
 		} else {
 			u.Unit = loader.Load(file)
+			g.start(u, g.moduleDir(u.Unit), nil)
 		}
-		g.start(u, g.moduleDir(u.Unit), same)
 		return u
 	})
 }
 
 func byDir(a, b *Unit) int { return strings.Compare(a.Dir, b.Dir) }
 
-// loadModules reads the given modules, those that units run, and all that any of them calls.
-func (g *Graph) loadModules(dirs []string) {
-	var variants []*module.Module
+// loadModules reads the modules of a sorted list, those that units run, and all that any of them calls.
+func (g *Graph) loadModules(sorted []string) {
+	dirs := slices.Clone(sorted)
+	variants := make([]*module.Module, 0, len(g.Units))
 	for _, u := range g.Units {
-		if u.Module != nil {
+		if u.Module == nil {
+			continue
+		}
+		variants = append(variants, u.Module)
+		if _, listed := slices.BinarySearch(sorted, u.Module.Dir); !listed {
 			dirs = append(dirs, u.Module.Dir)
-			variants = append(variants, u.Module)
 		}
 	}
 	seen := map[*hclsyntax.Block]bool{}
@@ -186,13 +200,13 @@ func (g *Graph) markHolder(dir string) {
 
 // addOtherRoots makes a root of each module that no unit runs and nothing calls.
 func (g *Graph) addOtherRoots() {
-	run := map[string]bool{}
+	run := make(map[string]bool, len(g.Modules))
 	for _, u := range g.Units {
-		run[u.Dir], run[u.ModuleDir()] = true, true
+		run[u.ModuleDir()] = true
 	}
 	g.Roots = slices.Clone(g.Units)
 	for _, dir := range slices.Sorted(maps.Keys(g.Modules)) {
-		if run[dir] || len(g.Callers[dir]) > 0 {
+		if run[dir] || g.byDir[dir] != nil || len(g.Callers[dir]) > 0 {
 			continue
 		}
 		u := &Unit{Unit: g.UnitLoader(dir).Plain(dir), Role: Caller}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -18,9 +19,9 @@ import (
 
 // owners indexes the roots that have a state.
 type owners struct {
-	// byKey and byGroup hold them by the Index and the Group of their locations.
-	byKey   map[string][]*Unit
+	// byGroup and byKey hold them by the Group and the Index of their locations. Few lookups need the second.
 	byGroup map[[2]string][]*Unit
+	byKey   func() map[string][]*Unit
 	// vague are those whose key is not wholly known, and broken those whose files do not parse.
 	vague, broken []*Unit
 }
@@ -42,7 +43,8 @@ func (g *Graph) match() {
 func (g *Graph) owners() owners { return ownersAmong(g.Roots) }
 
 func ownersAmong(roots []*Unit) owners {
-	index := owners{byKey: map[string][]*Unit{}, byGroup: map[[2]string][]*Unit{}}
+	index := owners{byGroup: make(map[[2]string][]*Unit, len(roots))}
+	var stateful []*Unit
 	for _, u := range roots {
 		if u.Broken != nil && !u.Excluded {
 			index.broken = append(index.broken, u)
@@ -50,13 +52,21 @@ func ownersAmong(roots []*Unit) owners {
 		if u.Stateless || u.Excluded || u.Stack != "" || source.Mounted(u.Dir) {
 			continue
 		}
-		key, group := u.Location.Index(), u.Location.Group()
-		index.byKey[key] = append(index.byKey[key], u)
+		stateful = append(stateful, u)
+		group := u.Location.Group()
 		index.byGroup[group] = append(index.byGroup[group], u)
 		if !eval.KnownText(u.Location.Key) {
 			index.vague = append(index.vague, u)
 		}
 	}
+	index.byKey = sync.OnceValue(func() map[string][]*Unit {
+		byKey := map[string][]*Unit{}
+		for _, u := range stateful {
+			key := u.Location.Index()
+			byKey[key] = append(byKey[key], u)
+		}
+		return byKey
+	})
 	return index
 }
 
@@ -87,7 +97,7 @@ func (o owners) find(lookup *Lookup, byKey bool) (*Unit, *Problem) {
 	matches := filter(o.byGroup[where.Group()], func(u *Unit) bool { return where.Same(u.Location) })
 	var possible []*Unit
 	if len(matches) == 0 {
-		possible = filter(o.byKey[where.Index()], func(u *Unit) bool { return where.CouldBe(u.Location) })
+		possible = filter(o.byKey()[where.Index()], func(u *Unit) bool { return where.CouldBe(u.Location) })
 		if byKey {
 			matches = possible
 		}

@@ -117,17 +117,22 @@ func TestAReloadSeesEveryFileThatAUnitReads(t *testing.T) {
 		"role":     "iam_role = %s\n",
 	}
 	for expr, change := range map[string]tree.Change{
-		`file("notes.txt")`:                          write("live/app/notes.txt", "new"),
-		`file("link.tf")`:                            {Path: "shared/middle.tf", Link: "two.tf"},
-		`templatefile("outer.tpl", {})`:              write("live/app/notes.txt", "new"),
-		`fileexists("../../shared/new.tf")`:          write("shared/new.tf", ""),
-		`fileset(".", "../../shared/*.tf")`:          write("shared/new.tf", ""),
-		`find_in_parent_folders("provider.tf")`:      write("live/provider.tf", ""),
-		`find_in_parent_folders("new.tf", "none")`:   write("live/new.tf", ""),
-		`read_terragrunt_config("a.hcl").locals.a`:   write("live/app/a.hcl", "locals {\n  a = 2\n}\n"),
-		`read_tfvars_file("../../shared/a.tfvars")`:  write("shared/a.tfvars", "a = 2\n"),
-		`sops_decrypt_file("../../shared/a.tfvars")`: write("shared/a.tfvars", "a = 2\n"),
-		`values.a`: write("live/app/terragrunt.values.hcl", "a = 2\n"),
+		`file("notes.txt")`:                            write("live/app/notes.txt", "new"),
+		`file("link.tf")`:                              {Path: "shared/middle.tf", Link: "two.tf"},
+		`templatefile("outer.tpl", {})`:                write("live/app/notes.txt", "new"),
+		`fileexists("../../shared/new.tf")`:            write("shared/new.tf", ""),
+		`fileset(".", "../../shared/*.tf")`:            write("shared/new.tf", ""),
+		`find_in_parent_folders("provider.tf")`:        write("live/provider.tf", ""),
+		`find_in_parent_folders("new.tf", "none")`:     write("live/new.tf", ""),
+		`read_terragrunt_config("a.hcl").locals.a`:     write("live/app/a.hcl", "locals {\n  a = 2\n}\n"),
+		`read_tfvars_file("../../shared/a.tfvars")`:    write("shared/a.tfvars", "a = 2\n"),
+		`sops_decrypt_file("../../shared/a.tfvars")`:   write("shared/a.tfvars", "a = 2\n"),
+		`fileexists("../new/deep/a.yaml")`:             write("live/new/deep/a.yaml", ""),
+		`fileset("..", "*/a.yaml")`:                    write("live/new/a.yaml", ""),
+		`find_in_parent_folders("new", "none")`:        write("live/new/a.yaml", ""),
+		`find_in_parent_folders("new/a.yaml", "none")`: write("live/new/a.yaml", ""),
+		`read_terragrunt_config("../new", null)`:       write("live/new/terragrunt.hcl", "inputs = { a = 1 }\n"),
+		`values.a`:                                     write("live/app/terragrunt.values.hcl", "a = 2\n"),
 	} {
 		for place, format := range places {
 			t.Run(place+" "+expr, func(t *testing.T) {
@@ -165,9 +170,25 @@ func TestAReloadKeepsAUnitThatReadNothingThatChanged(t *testing.T) {
 		"a/terragrunt.hcl": "include {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n",
 		"a/main.tf":        "",
 	})
-	next, _ := reloaded(t, g, write("a/variables.tf", "variable \"a\" {}\n"))
-	if next.Unit("a").Own != g.Unit("a").Own {
-		t.Error("the unit was evaluated again")
+	for _, name := range []string{"a/variables.tf", "new/terragrunt.hcl"} {
+		next, _ := reloaded(t, g, write(name, ""))
+		if next.Unit("a").Own != g.Unit("a").Own {
+			t.Errorf("the unit was evaluated again for %s", name)
+		}
+	}
+}
+
+func TestAReloadFindsTheNewDirectoryThatASourceNames(t *testing.T) {
+	g := load(t, fixture.Files{
+		"app/terragrunt.hcl":   "terraform {\n  source = \"../modules/new\"\n}\n",
+		"modules/old/calls.tf": "module \"inner\" {\n  source = \"../new\"\n}\n",
+	})
+	next, _ := reloaded(t, g, write("modules/new/terraform.tfvars", "size = 2\n"))
+	if dir := next.Modules["modules/old"].Call("inner").Dir; dir != "modules/new" {
+		t.Errorf("the call leads to %q", dir)
+	}
+	if _, set := next.Unit("app").Vars.Set["size"]; !set {
+		t.Error("the unit does not get the var file of its module")
 	}
 }
 
@@ -195,7 +216,7 @@ func randomEdit(random *rand.Rand, files *tree.Tree) tree.Change {
 	text, _ := files.Read(name)
 	otherText, _ := files.Read(other)
 	beside := path.Join(path.Dir(name), fmt.Sprint("new", random.Uint32(), path.Ext(other)))
-	switch random.IntN(10) {
+	switch random.IntN(11) {
 	case 0:
 		return tree.Change{Path: name, Delete: true}
 	case 1:
@@ -206,6 +227,8 @@ func randomEdit(random *rand.Rand, files *tree.Tree) tree.Change {
 		return write(beside, string(otherText))
 	case 4:
 		return write(name, string(otherText))
+	case 5:
+		return write(path.Join(beside+".d", path.Base(other)), string(otherText))
 	}
 	// Most edits lengthen one quoted string, which leaves the file valid.
 	ends := lastLetter.FindAllIndex(text, -1)

@@ -63,6 +63,11 @@ type Cut struct {
 	Err  error
 }
 
+// SharesSettings reports whether a reload handed u the very variables and backend of an earlier version of it.
+func (u *Unit) SharesSettings(earlier *Unit) bool {
+	return u.Own != nil && u.Own == earlier.Own && len(earlier.Vars.Files) == 0 && u.configOnly && earlier.configOnly
+}
+
 // Inspected reports whether the unit's module could be read.
 func (u *Unit) Inspected() bool { return u.Module != nil }
 

@@ -18,17 +18,37 @@ type loaded struct {
 	callsGetEnv            bool
 	// complete says that every call which looks at the tree has been made, so that the paths are all known.
 	complete bool
+	// paths holds all that evaluation read or looked for, each also with its links followed.
+	paths []string
 }
 
-func (u *Unit) asLoaded() loaded {
-	return loaded{
+func (u *Unit) asLoaded() *loaded {
+	return &loaded{
 		problems:    len(u.Problems),
 		reads:       len(u.Reads),
 		needs:       len(u.Needs),
 		broken:      u.Broken,
 		callsGetEnv: u.CallsGetEnv,
 		complete:    u.madeEveryTreeCall(),
+		paths:       u.pathsLookedAt(),
 	}
+}
+
+func (u *Unit) pathsLookedAt() []string {
+	paths := append(u.Paths(), u.looked...)
+	for _, config := range u.Configs() {
+		if config.File.MayMention("values") {
+			paths = append(paths, path.Join(config.Dir, valuesFile))
+		}
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	for _, name := range paths {
+		if resolved, _ := u.loader.Tree.Resolve(name); resolved != name {
+			paths = append(paths, resolved)
+		}
+	}
+	return paths
 }
 
 // madeEveryTreeCall is false where a setting that Load does not evaluate may read any file:
@@ -82,15 +102,11 @@ func (u *Unit) Paths() []string {
 }
 
 // MayDependOn reports whether any setting of the unit, evaluated or not, can differ in another view of the checkout.
-// changed tests a path. lastNames holds the last names of the files that only one of the views has.
-func (u *Unit) MayDependOn(changed func(path string) bool, lastNames map[string]bool) bool {
-	if !u.loaded.complete || slices.ContainsFunc(u.Paths(), changed) || slices.ContainsFunc(u.looked, changed) {
+// That view must have the same links. touched holds the paths that differ, and lastNames the last names of the files
+// that only one of the views has.
+func (u *Unit) MayDependOn(touched, lastNames map[string]bool) bool {
+	if !u.loaded.complete || slices.ContainsFunc(u.loaded.paths, func(name string) bool { return touched[name] }) {
 		return true
-	}
-	for _, config := range u.Configs() {
-		if config.File.MayMention("values") && changed(path.Join(config.Dir, valuesFile)) {
-			return true
-		}
 	}
 	// A new file in a nearer directory changes what find_in_parent_folders("provider.tf") finds.
 	return slices.ContainsFunc(u.searches, func(search Read) bool { return lastNames[path.Base(search.Path)] })

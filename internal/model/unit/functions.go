@@ -109,10 +109,10 @@ func (c *Config) pathFunction(call *hclsyntax.FunctionCallExpr, args []cty.Value
 		return tree.Rel(c.Dir, "."), nil
 	case "path_relative_to_include":
 		parent, err := c.includeDir(args)
-		return tree.Rel(files.Abs(parent), files.Abs(c.Dir)), err
+		return files.Rel(parent, c.Dir), err
 	case "path_relative_from_include":
 		parent, err := c.includeDir(args)
-		return tree.Rel(files.Abs(c.Dir), files.Abs(parent)), err
+		return files.Rel(c.Dir, parent), err
 	case "get_parent_terragrunt_dir":
 		parent, err := c.includeDir(args)
 		return files.Abs(parent), err
@@ -146,16 +146,28 @@ func (c *Config) findInParents(call *hclsyntax.FunctionCallExpr, args []cty.Valu
 		return eval.Derive(call.Name, args...).AsString(), nil
 	}
 	c.unit.searches = append(c.unit.searches, Read{Path: name, In: c, Call: call})
-	for dir, parent := c.Dir, files.Join(c.Dir, ".."); parent != dir; dir, parent = parent, files.Join(parent, "..") {
-		if found := files.Join(parent, "./"+name); files.Stat(found) != tree.Missing {
-			c.noteRead(found, call)
-			return files.Abs(found), nil
-		}
+	if found := c.unit.loader.above(c.Dir, name); found != "" {
+		c.noteRead(found, call)
+		return files.Abs(found), nil
 	}
 	if len(args) > 1 {
 		return eval.Text(args[1]), nil
 	}
 	return "", fmt.Errorf("no parent directory holds %s", name)
+}
+
+// above gives the path of name in the nearest directory above dir that has it, or "".
+func (l *Loader) above(dir, name string) string {
+	parent := l.Tree.Join(dir, "..")
+	if parent == dir {
+		return ""
+	}
+	return l.nearest.Get([2]string{parent, name}, func() string {
+		if found := l.Tree.Join(parent, "./"+name); l.Tree.Stat(found) != tree.Missing {
+			return found
+		}
+		return l.above(parent, name)
+	})
 }
 
 func (c *Config) readFunction(call *hclsyntax.FunctionCallExpr, args []cty.Value) (cty.Value, error) {

@@ -7,7 +7,7 @@ import (
 // Moved gives the file as its unit would see it in the loader's tree, if every path were where to puts it
 // and every include were still found. Calling its functions leaves no trace in the original unit.
 func (c *Config) Moved(l *Loader, to func(string) string) *Config {
-	u := &Unit{Dir: to(c.unit.Dir), loader: l, ambient: c.unit.ambient}
+	u := &Unit{Dir: to(c.unit.Dir), Settings: &Settings{}, loader: l, ambient: c.unit.ambient}
 	var found *Config
 	var clone func(from *Config, via *Include) *Config
 	clone = func(from *Config, via *Include) *Config {

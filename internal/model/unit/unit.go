@@ -35,7 +35,9 @@ type Loader struct {
 	filtered     sync.Once
 	terraformEnv map[string]string
 	constants    memo.Map[hclsyntax.Expression, cty.Value]
-	treeCalls    memo.Map[*syntax.File, []*hclsyntax.FunctionCallExpr]
+	// nearest holds what a search finds from a directory upwards, by that directory and the name.
+	nearest   memo.Map[[2]string, string]
+	treeCalls memo.Map[*syntax.File, []*hclsyntax.FunctionCallExpr]
 }
 
 // constant gives the value of an expression that refers to nothing, or else cty.NilVal. All the units that
@@ -66,7 +68,8 @@ type Unit struct {
 	Dir string
 	// Own is the unit's own file. Its Includes lead to the others.
 	Own *Config
-	Settings
+	// Settings is shared with the versions of the unit that reloads adopt.
+	*Settings
 	// Reads lists each path that evaluation looked at, whether or not something is there.
 	Reads []Read
 	// Needs lists the environment variables and commands that evaluation cannot do without.
@@ -80,7 +83,7 @@ type Unit struct {
 	Problems diag.List
 
 	loader  *Loader
-	loaded  loaded
+	loaded  *loaded
 	ambient map[string]string
 	// startedIn is the directory of Terragrunt's process.
 	startedIn string
@@ -115,8 +118,9 @@ func (l *Loader) Load(file string) *Unit { return l.loadFrom(file, path.Dir(file
 
 func (l *Loader) loadFrom(file, startedIn string) *Unit {
 	u := &Unit{Dir: path.Dir(file), startedIn: startedIn, loader: l, ambient: l.ambient(), reading: []string{file}}
+	u.Settings = &Settings{}
 	u.Own = u.open(file, u.Dir, nil)
-	u.Settings = u.Own.Settings()
+	*u.Settings = u.Own.Settings()
 	// Terragrunt evaluates every local, so one that nothing uses can still read another unit.
 	for _, config := range u.Own.files() {
 		config.evaluateLocals()
@@ -178,5 +182,5 @@ func (u *Unit) Configs() []*Config {
 
 // Plain gives the unit-like view of a directory that Terraform runs without Terragrunt.
 func (l *Loader) Plain(dir string) *Unit {
-	return &Unit{Dir: dir, loader: l, ambient: l.ambient(), Settings: Settings{Inputs: cty.EmptyObjectVal}}
+	return &Unit{Dir: dir, loader: l, ambient: l.ambient(), Settings: &Settings{Inputs: cty.EmptyObjectVal}}
 }

@@ -3,25 +3,28 @@ package memo
 
 import "sync"
 
-// Map caches values by key. The zero Map is ready to use.
-type Map[K comparable, V any] struct {
-	mu    sync.RWMutex
-	cells map[K]*cell[V]
-}
-
-type cell[V any] struct {
+// Value caches one value. The zero Value is ready to use, and unlike sync.OnceValue allocates nothing.
+type Value[V any] struct {
 	once  sync.Once
 	value V
 }
 
-// Get returns the value for key, calling compute the first time. compute must not ask for the same key.
-func (m *Map[K, V]) Get(key K, compute func() V) V {
-	c := m.cell(key)
-	c.once.Do(func() { c.value = compute() })
-	return c.value
+// Get returns the value, calling compute the first time.
+func (v *Value[V]) Get(compute func() V) V {
+	v.once.Do(func() { v.value = compute() })
+	return v.value
 }
 
-func (m *Map[K, V]) cell(key K) *cell[V] {
+// Map caches values by key. The zero Map is ready to use.
+type Map[K comparable, V any] struct {
+	mu    sync.RWMutex
+	cells map[K]*Value[V]
+}
+
+// Get returns the value for key, calling compute the first time. compute must not ask for the same key.
+func (m *Map[K, V]) Get(key K, compute func() V) V { return m.cell(key).Get(compute) }
+
+func (m *Map[K, V]) cell(key K) *Value[V] {
 	m.mu.RLock()
 	c := m.cells[key]
 	m.mu.RUnlock()
@@ -31,17 +34,10 @@ func (m *Map[K, V]) cell(key K) *cell[V] {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.cells == nil {
-		m.cells = map[K]*cell[V]{}
+		m.cells = map[K]*Value[V]{}
 	}
 	if m.cells[key] == nil {
-		m.cells[key] = &cell[V]{}
+		m.cells[key] = &Value[V]{}
 	}
 	return m.cells[key]
-}
-
-// Delete forgets the value for key.
-func (m *Map[K, V]) Delete(key K) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.cells, key)
 }

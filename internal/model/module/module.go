@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/base/memo"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 )
 
@@ -25,13 +25,20 @@ type Module struct {
 	TFELookups []*Item
 
 	// inForce holds the files in the order that Terraform merges them.
-	inForce                       []*File
-	variables, outputs, resources func() map[string]*Item
-	backend                       func() (Decl, bool)
+	inForce []*File
+	// A copy of the module under another directory shares what is worked out later.
+	*later
+}
+
+// later holds what is worked out when first asked for.
+type later struct {
+	variables, outputs, resources memo.Value[map[string]*Item]
+	backend                       memo.Value[Decl]
+	readsFile, tellsPlace         memo.Value[bool]
 }
 
 func newModule(dir string, files []*File) *Module {
-	m := &Module{Dir: dir, Files: files, Locals: map[string]Local{}}
+	m := &Module{Dir: dir, Files: files, Locals: map[string]Local{}, later: &later{}}
 	for _, override := range []bool{false, true} {
 		for _, file := range files {
 			if !file.Shadowed && file.Override() == override {
@@ -54,10 +61,6 @@ func newModule(dir string, files []*File) *Module {
 	}
 	m.Lookups = byName(m.items("data", 2, RemoteState))
 	m.TFELookups = byName(m.items("data", 2, TFEOutputs))
-	m.variables = sync.OnceValue(func() map[string]*Item { return m.items("variable", 1) })
-	m.outputs = sync.OnceValue(func() map[string]*Item { return m.items("output", 1) })
-	m.resources = sync.OnceValue(m.readResources)
-	m.backend = sync.OnceValues(m.readBackend)
 	return m
 }
 
@@ -94,13 +97,17 @@ func (m *Module) items(kind string, labels int, first ...string) map[string]*Ite
 }
 
 // Variables holds the variables by name.
-func (m *Module) Variables() map[string]*Item { return m.variables() }
+func (m *Module) Variables() map[string]*Item {
+	return m.variables.Get(func() map[string]*Item { return m.items("variable", 1) })
+}
 
 // Outputs holds the outputs by name.
-func (m *Module) Outputs() map[string]*Item { return m.outputs() }
+func (m *Module) Outputs() map[string]*Item {
+	return m.outputs.Get(func() map[string]*Item { return m.items("output", 1) })
+}
 
 // Resources holds resources as "type.name", and data sources as "data.type.name".
-func (m *Module) Resources() map[string]*Item { return m.resources() }
+func (m *Module) Resources() map[string]*Item { return m.resources.Get(m.readResources) }
 
 func (m *Module) readResources() map[string]*Item {
 	items := m.items("resource", 2)
@@ -188,20 +195,23 @@ func (m *Module) LookupUses(name string) []Use {
 }
 
 // Backend gives the backend or cloud block in force.
-func (m *Module) Backend() (Decl, bool) { return m.backend() }
+func (m *Module) Backend() (Decl, bool) {
+	decl := m.backend.Get(m.readBackend)
+	return decl, decl.Block != nil
+}
 
-func (m *Module) readBackend() (Decl, bool) {
+func (m *Module) readBackend() Decl {
 	if !slices.ContainsFunc(m.inForce, func(file *File) bool {
 		return file.MayHold("terraform") && (file.MayMention("backend") || file.MayMention("cloud"))
 	}) {
-		return Decl{}, false
+		return Decl{}
 	}
 	for _, settings := range slices.Backward(m.Settings()) {
 		for _, block := range settings.Block.Body.Blocks {
 			if block.Type == "backend" && len(block.Labels) == 1 || block.Type == "cloud" {
-				return Decl{settings.File, block}, true
+				return Decl{settings.File, block}
 			}
 		}
 	}
-	return Decl{}, false
+	return Decl{}
 }

@@ -68,7 +68,11 @@ func pairFiles(was, now *module.Module) []filePair {
 
 // declarations pairs the top-level blocks of a file. All its locals make one block, as they do for Terraform.
 func (p filePair) declarations() []blockPair {
-	return pairBlocks(joinLocals(p.was.Body().Blocks), joinLocals(p.now.Body().Blocks))
+	was, now := p.was.Body().Blocks, p.now.Body().Blocks
+	if p.was.MayHold("locals") || p.now.MayHold("locals") {
+		was, now = joinLocals(was), joinLocals(now)
+	}
+	return pairBlocks(was, now)
 }
 
 func joinLocals(blocks []*hclsyntax.Block) []*hclsyntax.Block {
@@ -141,6 +145,8 @@ func (c codeComparison) declaration(pair blockPair) {
 	address := addressOf(pair.either())
 	switch {
 	case c.names[Name(address)]:
+	case pair.was == pair.now:
+		// The two versions of a file share the blocks above its first edit.
 	case pair.kind() != "terraform" && (pair.was == nil || pair.now == nil):
 		c.differ("whether there is a "+address, pair.either().TypeRange)
 	default:
@@ -178,11 +184,11 @@ func (c codeComparison) sameAttribute(attr attributePair, address string) bool {
 		return true
 	case attr.was == nil || attr.now == nil:
 		return false
-	case c.sameText(attr.was.Expr, attr.now.Expr):
+	case c.sameBytes(attr.was.Expr, attr.now.Expr):
 		return true
 	case isSource:
-		return c.sameSource(attr, address)
-	case c.rewritten(attr.was.Expr, attr.now.Expr):
+		return c.sameText(attr.was.Expr, attr.now.Expr) || c.sameSource(attr, address)
+	case c.rewritten(attr.was.Expr, attr.now.Expr) || c.sameText(attr.was.Expr, attr.now.Expr):
 		return true
 	case c.moving():
 		if c.change.respelled == nil {

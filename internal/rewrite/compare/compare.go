@@ -27,9 +27,8 @@ type step struct {
 
 	// code holds what is known of each module, by its two versions.
 	code memo.Map[[2]*module.Module, *codeChange]
-	// observers and ownObservers hold the answers of findObservers and observesItself.
-	observers    map[string]bool
-	ownObservers memo.Map[*module.Module, bool]
+	// observers holds the answer of findObservers.
+	observers map[string]bool
 	// surveyors are those of the trees before and after.
 	surveyors struct{ before, after *workcopy.Surveyor }
 }
@@ -54,7 +53,7 @@ func newStep(before, after *graph.Graph, expect Expect) *step {
 
 func (s *step) compare(changes []tree.Change) Result {
 	before, after, expect := s.before, s.after, s.expect
-	twins := map[string]*graph.Unit{}
+	twins := make(map[string]*graph.Unit, len(after.Roots))
 	for _, u := range runRoots(after) {
 		twins[u.Dir] = u
 	}
@@ -153,7 +152,8 @@ func (r *root) compare() {
 		return
 	}
 	// Evaluating a setting may add to a unit's problems, and a failing setting differs anyway.
-	validity := r.validity()
+	was, now := troublesOf(r.was), troublesOf(r.now)
+	validity := func() { r.validity(was, now) }
 	checks := []func(){r.layers, r.settings, r.variables, r.state, r.edges, r.lookups, r.module, r.copyKept, validity}
 	for _, check := range checks {
 		check()
@@ -162,6 +162,10 @@ func (r *root) compare() {
 		}
 	}
 }
+
+// keepsSettings reports whether both sides hold the same variables and backend, which then need no comparing. During
+// a move, the same text may name another place.
+func (r *root) keepsSettings() bool { return !r.moving() && r.now.SharesSettings(r.was) }
 
 // differ records a difference. One that has no place of its own is placed in the unit's file.
 func (r *root) differ(subject Subject, what string, where hcl.Range) {

@@ -1,17 +1,8 @@
 package compare
 
 import (
-	"regexp"
-	"slices"
-
 	"github.com/tfrewire/tfrewire/internal/base/parallel"
 	"github.com/tfrewire/tfrewire/internal/model/module"
-)
-
-var (
-	fileCall = regexp.MustCompile(`file\w*\(`)
-	// placeWord matches path.cwd, path.module and the end of abspath(.
-	placeWord = regexp.MustCompile(`path(\.cwd|\.module|\()`)
 )
 
 // findObservers marks the modules that may compute something else from the same variables, and all that call one.
@@ -42,9 +33,5 @@ func (s *step) findObservers() map[string]bool {
 
 // observesItself reports whether a module's own code may read a file or, during a move, tell where it runs.
 func (s *step) observesItself(m *module.Module) bool {
-	return s.ownObservers.Get(m, func() bool {
-		return slices.ContainsFunc(m.Files, func(file *module.File) bool {
-			return fileCall.Match(file.Src) || s.moving() && placeWord.Match(file.Src)
-		})
-	})
+	return m.MayReadFile() || s.moving() && m.MayTellPlace()
 }

@@ -14,7 +14,7 @@ import (
 //	triggers_replace = filemd5("${path.module}/main.tf")
 func (in *instance) reads() {
 	for _, file := range in.was.Module.Files {
-		if !fileCall.Match(file.Src) {
+		if !file.MayReadFile() {
 			continue
 		}
 		for _, block := range file.Body().Blocks {

@@ -10,12 +10,16 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 )
 
+func (c codeComparison) sameBytes(was, now hclsyntax.Expression) bool {
+	return bytes.Equal(was.Range().SliceBytes(c.files.was.Src), now.Range().SliceBytes(c.files.now.Src))
+}
+
 // sameText reports whether two expressions differ in nothing but layout and comments.
 func (c codeComparison) sameText(was, now hclsyntax.Expression) bool {
-	before, after := was.Range().SliceBytes(c.files.was.Src), now.Range().SliceBytes(c.files.now.Src)
-	if bytes.Equal(before, after) {
+	if c.sameBytes(was, now) {
 		return true
 	}
+	before, after := was.Range().SliceBytes(c.files.was.Src), now.Range().SliceBytes(c.files.now.Src)
 	// The text of a template has no quotes of its own here, and every space in it counts.
 	_, isLiteral := was.(*hclsyntax.LiteralValueExpr)
 	_, isTemplate := was.(*hclsyntax.TemplateExpr)

@@ -17,6 +17,9 @@ import (
 
 // state compares where the state is, and all that Terraform is told about reaching and reading it.
 func (r *root) state() {
+	if r.keepsSettings() && r.was.Stateless == r.now.Stateless && !r.declared.StateKey {
+		return
+	}
 	where := r.stateRange()
 	was, now := r.was.Location, r.now.Location
 	if r.declared.StateKey {

@@ -32,18 +32,21 @@ func (r *root) layers() {
 	}
 }
 
-// validity gives the check for what Terragrunt would fail on or run although no value depends on it, as with an
-// unused local. It takes the units as they are now.
-func (r *root) validity() func() {
-	was, now := r.was.Problems, r.now.Problems
-	needed, needs := needsOf(r.was), needsOf(r.now)
-	return func() {
-		if len(now) > 0 && len(now.Sorted()) > len(was.Sorted()) {
-			r.rejected(now[len(now)-1])
-		} else if len(needs) > len(needed) {
-			added := slices.DeleteFunc(needs, func(need string) bool { return slices.Contains(needed, need) })
-			r.differ(OfValidity, "what Terragrunt needs, to include "+added[0], hcl.Range{})
-		}
+// troubles are what Terragrunt would fail on or run although no value depends on it, as with an unused local.
+type troubles struct {
+	problems diag.List
+	needs    []string
+}
+
+func troublesOf(u *graph.Unit) troubles { return troubles{u.Problems, needsOf(u)} }
+
+// validity refuses a new trouble.
+func (r *root) validity(was, now troubles) {
+	if len(now.problems) > 0 && len(now.problems.Sorted()) > len(was.problems.Sorted()) {
+		r.rejected(now.problems[len(now.problems)-1])
+	} else if len(now.needs) > len(was.needs) {
+		added := slices.DeleteFunc(now.needs, func(need string) bool { return slices.Contains(was.needs, need) })
+		r.differ(OfValidity, "what Terragrunt needs, to include "+added[0], hcl.Range{})
 	}
 }
 

@@ -18,6 +18,30 @@ import (
 // variables compares what the module receives, from inputs, var files and the environment.
 func (r *root) variables() {
 	was, now := r.was.Vars, r.now.Vars
+	for _, name := range r.changedVariables() {
+		mended := r.expect.Mends && slices.Contains(r.declared.Inputs, name)
+		if r.receives(name) && !r.pruned(name) && !mended && !r.resupplied(name) && !r.sameTextByAnotherWay(name) {
+			r.variableDiffers(name, was.Set[name], now.Set[name])
+		}
+	}
+	if !r.data().Same(was.Rest, now.Rest) {
+		r.differ(OfVariable, "the inputs that come from "+eval.Origins(was.Rest, now.Rest).String(), hcl.Range{})
+	}
+	for _, name := range r.declared.Inputs {
+		if _, set := now.Set[name]; !set {
+			r.differ(OfVariable, "nothing that sets the new variable "+name, hcl.Range{})
+		}
+	}
+	r.prunedFlags()
+	r.declarations()
+}
+
+// changedVariables lists the variables that have another value, and the new ones that the step does not declare.
+func (r *root) changedVariables() []string {
+	if r.keepsSettings() {
+		return nil
+	}
+	was, now := r.was.Vars, r.now.Vars
 	matcher := r.data()
 	var changed []string
 	for name, before := range was.Set {
@@ -33,22 +57,7 @@ func (r *root) variables() {
 		}
 	}
 	slices.Sort(changed)
-	for _, name := range changed {
-		mended := r.expect.Mends && slices.Contains(r.declared.Inputs, name)
-		if r.receives(name) && !r.pruned(name) && !mended && !r.resupplied(name) && !r.sameTextByAnotherWay(name) {
-			r.variableDiffers(name, was.Set[name], now.Set[name])
-		}
-	}
-	if !matcher.Same(was.Rest, now.Rest) {
-		r.differ(OfVariable, "the inputs that come from "+eval.Origins(was.Rest, now.Rest).String(), hcl.Range{})
-	}
-	for _, name := range r.declared.Inputs {
-		if _, set := now.Set[name]; !set {
-			r.differ(OfVariable, "nothing that sets the new variable "+name, hcl.Range{})
-		}
-	}
-	r.prunedFlags()
-	r.declarations()
+	return changed
 }
 
 // receives reports whether an input may reach the module. Terraform ignores those that it has no variable for, and

@@ -37,6 +37,9 @@ func (c Matcher) Same(was, now cty.Value) bool {
 		return was.IsNull() == now.IsNull()
 	case !was.CanIterateElements() || !now.CanIterateElements():
 		return was.RawEquals(now)
+	case len(c.move.Paths) == 0 && was.RawEquals(now):
+		// Where nothing moves, equal values mean the same, and need not be taken apart.
+		return true
 	case eval.IsMapping(was) != eval.IsMapping(now) || was.LengthInt() != now.LengthInt():
 		return false
 	}

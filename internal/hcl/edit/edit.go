@@ -28,7 +28,11 @@ func Apply(src []byte, edits []Edit) ([]byte, error) {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
 	})
 	edits = slices.CompactFunc(edits, func(a, b Edit) bool { return a == b && a.Start < a.End })
-	result, at := make([]byte, 0, len(src)+256), 0
+	size := len(src)
+	for _, edit := range edits {
+		size += len(edit.Text) - (edit.End - edit.Start)
+	}
+	result, at := make([]byte, 0, max(size, 0)), 0
 	for _, edit := range edits {
 		if edit.Start < at || edit.End < edit.Start || edit.End > len(src) {
 			return nil, fmt.Errorf("edits overlap at line %d", 1+bytes.Count(src[:min(at, len(src))], []byte("\n")))

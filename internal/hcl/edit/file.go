@@ -130,7 +130,7 @@ func (d *Doc) render() ([]byte, error) {
 
 // realignCleanItems turns the edits inside each fmt-clean top-level item into one that keeps it clean.
 func (d *Doc) realignCleanItems(edits []Edit) []Edit {
-	var items []hcl.Range
+	items := make([]hcl.Range, 0, len(d.Body().Blocks)+len(d.Body().Attributes))
 	for _, block := range d.Body().Blocks {
 		items = append(items, block.Range())
 	}
@@ -139,7 +139,7 @@ func (d *Doc) realignCleanItems(edits []Edit) []Edit {
 	}
 	startsAt := func(item hcl.Range, at int) int { return cmp.Compare(item.Start.Byte, at) }
 	slices.SortFunc(items, func(a, b hcl.Range) int { return startsAt(a, b.Start.Byte) })
-	var realigned []Edit
+	realigned := make([]Edit, 0, len(edits))
 	inside := make([][]Edit, len(items))
 	for _, edit := range edits {
 		// Only the last item that starts before an edit can hold it.
@@ -156,9 +156,25 @@ func (d *Doc) realignCleanItems(edits []Edit) []Edit {
 	return realigned
 }
 
+// isClean reports whether fmt would leave a top-level item alone.
+func (d *Doc) isClean(item hcl.Range) bool {
+	text := d.Text(item)
+	return d.style.indent == "  " && d.tidy(text) == text
+}
+
+// willRealign reports whether an expression is in a top-level attribute that is formatted after its edits.
+func (d *Doc) willRealign(expr hcl.Range) bool {
+	for _, attr := range d.Body().Attributes {
+		if attr.SrcRange.ContainsOffset(expr.Start.Byte) {
+			return !d.embedded && d.isClean(attr.SrcRange)
+		}
+	}
+	return false
+}
+
 // realignItem gives the edits as they are, unless their item is fmt-clean.
 func (d *Doc) realignItem(item hcl.Range, edits []Edit) []Edit {
-	if len(edits) == 0 || d.style.indent != "  " || d.tidy(d.Text(item)) != d.Text(item) {
+	if len(edits) == 0 || !d.isClean(item) {
 		return edits
 	}
 	edited, err := Excerpt(d.Src, item, edits)

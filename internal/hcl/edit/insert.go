@@ -116,7 +116,10 @@ func (d *Doc) AddEntries(object *hclsyntax.ObjectConsExpr, text string) {
 		first = object.Items[0].KeyExpr.Range().Start.Byte
 	}
 	_, margin := d.opening(open, closing, first)
-	styled, at := d.style.lines(d.tidy(text), margin), closing.Start.Byte
+	if !d.willRealign(open) {
+		text = d.tidy(text)
+	}
+	styled, at := d.style.lines(text, margin), closing.Start.Byte
 	switch {
 	case d.expanded[open.Start.Byte]:
 		d.splitEntries(object, margin)

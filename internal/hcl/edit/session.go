@@ -139,7 +139,7 @@ func (s *Session) Changes() ([]tree.Change, error) {
 	if err := s.Flush(); err != nil {
 		return nil, err
 	}
-	var changes []tree.Change
+	changes := make([]tree.Change, 0, len(s.touched))
 	for _, path := range slices.Sorted(maps.Keys(s.touched)) {
 		before, missing := s.base.Read(path)
 		after, gone := s.current.Read(path)

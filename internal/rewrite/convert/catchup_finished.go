@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/tfrewire/tfrewire/internal/base/parallel"
 	"github.com/tfrewire/tfrewire/internal/files/plan"
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/model/bridge"
@@ -42,17 +43,14 @@ func (x *index) recalled() *graph.Graph {
 func (x *index) finishedUnitMends() []mend {
 	var mends []mend
 	var former *layout
-	for _, u := range x.graph.Units {
-		if !x.mendable(u) {
-			continue
-		}
-		suspects := x.suspectInputs(u)
-		if len(suspects) > 0 && former == nil {
+	for _, suspect := range x.suspects() {
+		u := suspect.unit
+		if former == nil {
 			former = x.formerLayout()
 		}
 		var lags []Lag
 		var inputs []input
-		for _, name := range suspects {
+		for _, name := range suspect.inputs {
 			in, known := former.inputOf(u.Dir, name)
 			_, set := u.Vars.Set[name]
 			switch {
@@ -86,6 +84,22 @@ func finishedLag(u *graph.Unit, name string) Lag {
 	lag.Cause = fmt.Sprintf("%s requires it since its lookup was converted, and the unit does not set it.",
 		u.ModuleDir())
 	return lag
+}
+
+// suspect is a unit that a mend may edit, with its suspectInputs.
+type suspect struct {
+	unit   *graph.Unit
+	inputs []string
+}
+
+func (x *index) findSuspects() []suspect {
+	all := parallel.Map(x.graph.Units, func(u *graph.Unit) suspect {
+		if !x.mendable(u) {
+			return suspect{}
+		}
+		return suspect{u, x.suspectInputs(u)}
+	})
+	return slices.DeleteFunc(all, func(s suspect) bool { return len(s.inputs) == 0 })
 }
 
 // suspectInputs lists the required variables that a unit leaves unset, unless its siblings give them plain values, and

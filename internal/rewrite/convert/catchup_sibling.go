@@ -28,11 +28,9 @@ type copiedWiring struct {
 // siblingMends wires a new unit as the others of its module are, where the history cannot say how.
 func (x *index) siblingMends() []mend {
 	var mends []mend
-	for _, u := range x.graph.Units {
-		if !x.mendable(u) {
-			continue
-		}
-		unset := slices.DeleteFunc(x.suspectInputs(u), func(name string) bool {
+	for _, suspect := range x.suspects() {
+		u := suspect.unit
+		unset := slices.DeleteFunc(slices.Clone(suspect.inputs), func(name string) bool {
 			_, set := u.Vars.Set[name]
 			return set
 		})

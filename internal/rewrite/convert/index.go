@@ -41,6 +41,8 @@ type index struct {
 	withFormerBlocks *graph.Graph
 	// tests lists the repository's test files.
 	tests func() []*tftest.File
+	// suspects lists the units whose inputs a merge may have left behind.
+	suspects func() []suspect
 	// workspaceSigns holds the answers of workspaceSign.
 	workspaceSigns memo.Map[*graph.Unit, string]
 	// fetchIdentities holds each producer's FetchIdentity, and places the answers of isPlace.
@@ -74,6 +76,7 @@ func newIndex(g *graph.Graph, options Options) *index {
 	}
 	x.environments = environmentNames(g)
 	x.tests = sync.OnceValue(func() []*tftest.File { return tftest.Find(g) })
+	x.suspects = sync.OnceValue(x.findSuspects)
 	x.modules = emit.NewModules(g, x.mayEdit)
 	for _, u := range g.Roots {
 		if u.Inspected() {

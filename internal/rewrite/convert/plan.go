@@ -135,6 +135,8 @@ func attempt(g *graph.Graph, options Options) (*Result, error) {
 	if err := steps.threadAndWire(selected, calls); err != nil {
 		return nil, err
 	}
+	// Nothing below refers to the selection, so its memory is free for the steps that follow.
+	warnings, converted := selected.warnings(), selected.bridgedDirs()
 
 	wired, err := steps.giveExamplesValues(newIndex(steps.draft.Graph(), options))
 	if err != nil {
@@ -159,7 +161,7 @@ func attempt(g *graph.Graph, options Options) (*Result, error) {
 		}
 	}
 	if options.Forward == ForwardAll {
-		if err := steps.forwardAll(selected); err != nil {
+		if err := steps.forwardAll(options, converted); err != nil {
 			return nil, err
 		}
 	}
@@ -172,7 +174,7 @@ func attempt(g *graph.Graph, options Options) (*Result, error) {
 	return &Result{
 		Plan:        steps.draft.Plan(),
 		Rows:        rows,
-		Diagnostics: append(steps.notes, selected.warnings()...).Sorted(),
+		Diagnostics: append(steps.notes, warnings...).Sorted(),
 		Totals:      steps.totals,
 		RemoteCalls: calls,
 		After:       steps.draft.Graph(),

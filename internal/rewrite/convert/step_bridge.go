@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfrewire/tfrewire/internal/base/parallel"
 	"github.com/tfrewire/tfrewire/internal/model/bridge"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/rewrite/draft"
@@ -91,6 +92,14 @@ func (s *site) locals(slots []*slot) string {
 // runs, so that the file ends the same whichever environment came first.
 func (s *selection) declare(d *draft.Draft, variables []*variable) {
 	slices.SortStableFunc(variables, func(a, b *variable) int { return cmp.Compare(a.name, b.name) })
+	// likeOurs reads every unit that runs a module, and remembers its answers. So they are worked out side by side.
+	parallel.Each(variables, func(v *variable) {
+		for _, m := range s.index.modules.Variants(v.dir) {
+			for name := range m.Variables() {
+				s.index.likeOurs(m, name)
+			}
+		}
+	})
 	for _, v := range variables {
 		follows := func(name string) bool { return name > v.name && s.layout.isOurs(v.dir, name) }
 		block := emit.Variable{Name: v.name, Description: s.layout.describe(v), Type: v.kind, Default: "null"}

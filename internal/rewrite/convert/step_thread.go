@@ -94,3 +94,12 @@ func (s *selection) threadedDirs() map[string]bool {
 	}
 	return dirs
 }
+
+// bridgedDirs lists the modules that gain the variables of a bridge.
+func (s *selection) bridgedDirs() []string {
+	var dirs []string
+	for _, v := range s.newVariables(true) {
+		dirs = append(dirs, v.dir)
+	}
+	return slices.Compact(dirs)
+}

@@ -131,12 +131,8 @@ func (s *steps) require(wired *index, calls []RemoteCall) error {
 		compare.Expect{Code: c.settled})
 }
 
-func (s *steps) forwardAll(selected *selection) error {
-	var changed []string
-	for _, v := range selected.newVariables(true) {
-		changed = append(changed, v.dir)
-	}
-	notes, outputs := newIndex(s.draft.Graph(), selected.index.options).forwardAll(s.draft, slices.Compact(changed))
+func (s *steps) forwardAll(options Options, converted []string) error {
+	notes, outputs := newIndex(s.draft.Graph(), options).forwardAll(s.draft, converted)
 	s.notes = append(s.notes, notes...)
 	return s.record(plan.Forward, "Forward the outputs of the converted modules",
 		"The modules above them now export every one, for other units to depend on.",

@@ -81,7 +81,7 @@ func (d *Draft) Planned() (*tree.Tree, []tree.Change, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	byPath := map[string]tree.Change{}
+	byPath := make(map[string]tree.Change, len(edits)+len(d.renames))
 	for _, change := range edits {
 		change.Executable = d.executables[change.Path] && !change.Delete
 		byPath[change.Path] = change

@@ -102,17 +102,17 @@ func (f *UnitFile) Write() {
 
 // addBlocks puts blocks below the last dependency block, or else above the inputs.
 func (f *UnitFile) addBlocks(blocks []string) {
-	text := strings.Join(blocks, "\n\n")
 	dependencies := syntax.Blocks(f.doc.Body(), "dependency")
 	inputs := f.doc.Body().Attributes["inputs"]
-	switch {
-	case len(blocks) == 0:
-	case len(dependencies) > 0:
-		f.doc.InsertAfter(dependencies[len(dependencies)-1].Range(), text)
-	case inputs != nil:
-		f.doc.InsertBefore(inputs.SrcRange, text)
-	default:
-		f.doc.Append(text)
+	for _, text := range blocks {
+		switch {
+		case len(dependencies) > 0:
+			f.doc.InsertAfter(dependencies[len(dependencies)-1].Range(), text)
+		case inputs != nil:
+			f.doc.InsertBefore(inputs.SrcRange, text)
+		default:
+			f.doc.Append(text)
+		}
 	}
 }
 

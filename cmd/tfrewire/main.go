@@ -78,7 +78,7 @@ func program(commands []func() *cli.Command) cli.Program {
 }
 
 func main() {
-	tuneCollector()
+	limitMemory()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets the command clean up; a second one ends it at once.
 	context.AfterFunc(ctx, stop)

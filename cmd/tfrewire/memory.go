@@ -5,19 +5,11 @@ import (
 	"runtime/debug"
 )
 
-const (
-	// heapGrowth is the percentage by which the heap may grow between two collections. Go scales its first
-	// goal of 4 MiB by it too, so a run that allocates less than 256 MiB never collects.
-	heapGrowth = 6400
-	// softMemoryLimit is where the collector starts to trade time for memory.
-	softMemoryLimit = 760 << 20
-)
+// softMemoryLimit is where the collector starts to trade time for memory.
+const softMemoryLimit = 776 << 20
 
-// tuneCollector suits a short run that keeps most of what it parses. GOGC and GOMEMLIMIT still win.
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapGrowth)
-	}
+// limitMemory keeps a run on a large repository from taking twice the memory that it holds. GOMEMLIMIT still wins.
+func limitMemory() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(min(softMemoryLimit, memoryCap()/4*3))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/hcl/edit"
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 )
 
@@ -48,7 +49,7 @@ func uncapture(doc *edit.Doc, ref *syntax.Ref) {
 	for _, loop := range capturingLoops(ref) {
 		inside := syntax.RefsIn(loop)
 		renamed := func(name string) string {
-			return firstFree(func(candidate string) bool {
+			return spell.FreeName(func(candidate string) bool {
 				return slices.ContainsFunc(inside, func(other *syntax.Ref) bool { return other.Name(0) == candidate })
 			}, "each_"+name)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfrewire/tfrewire/internal/files/plan"
 	"github.com/tfrewire/tfrewire/internal/hcl/edit"
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/bridge"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -211,7 +212,7 @@ func (e *extension) makeRoomFor(read newRead) {
 	s := e.site
 	switch {
 	case !e.serves(read):
-		e.twin = firstFree(func(name string) bool {
+		e.twin = spell.FreeName(func(name string) bool {
 			return slices.ContainsFunc(s.members, func(m *member) bool { return m.module.Lookup(name) != nil })
 		}, s.name+"_all")
 	case read.output == "":

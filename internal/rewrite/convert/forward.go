@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/base/diag"
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/module"
@@ -198,7 +199,7 @@ func (f *forwarder) export(caller graph.CallSite, inner string, original forward
 		}
 	}
 	taken := func(name string) bool { return outputs[name] != nil || f.added[variableName{caller.Module.Dir, name}] }
-	name := firstFree(taken, inner, joined(identifier(caller.Call.Name, "module"), inner))
+	name := spell.FreeName(taken, inner, joined(identifier(caller.Call.Name, "module"), inner))
 	f.add(caller, name, inner, original)
 	return name
 }

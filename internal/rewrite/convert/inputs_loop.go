@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/rewrite/emit"
@@ -128,7 +129,7 @@ func (w *wiring) listOf(name string) string {
 	}
 	i := slices.IndexFunc(w.hoisted, func(moved hoist) bool { return moved.input == name })
 	if i < 0 {
-		local := firstFree(func(candidate string) bool { return own.File.Local(candidate) != nil }, name, name+"_list")
+		local := spell.FreeName(func(candidate string) bool { return own.File.Local(candidate) != nil }, name, name+"_list")
 		list := strings.ReplaceAll(own.File.Text(expr.Range()), "\r", "")
 		i = len(w.hoisted)
 		w.hoisted = append(w.hoisted, hoist{name, local, list})

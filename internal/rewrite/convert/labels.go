@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfrewire/tfrewire/internal/files/tree"
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
@@ -25,7 +26,7 @@ func (w *wiring) newLabel(producer *graph.Unit, wanted string) string {
 	})
 	if hasBlock && w.labelTaken(name) {
 		// The unit's own block for this producer cannot be used, as where it has enabled = false.
-		return firstFree(w.labelTaken, append(candidates, name+"_outputs")...)
+		return spell.FreeName(w.labelTaken, append(candidates, name+"_outputs")...)
 	}
 	if wanted != "" {
 		candidates = append(candidates, wanted)
@@ -36,7 +37,7 @@ func (w *wiring) newLabel(producer *graph.Unit, wanted string) string {
 	case !w.namesake(producer) && !w.needsGroup(producer) && !w.inOtherPlace(producer):
 		candidates = append(candidates, name)
 	}
-	return firstFree(w.labelTaken, append(candidates, w.longLabel(producer), name+"_outputs")...)
+	return spell.FreeName(w.labelTaken, append(candidates, w.longLabel(producer), name+"_outputs")...)
 }
 
 // longLabel is network_vpc for network/vpc, and common_prod for src/common/prod.

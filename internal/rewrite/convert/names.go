@@ -2,13 +2,13 @@ package convert
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/bridge"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -50,23 +50,9 @@ func joined(prefix, name string) string {
 	return prefix + "_" + name
 }
 
-// firstFree gives the first candidate that is not taken, or else the first with a number.
-func firstFree(taken func(string) bool, candidates ...string) string {
-	for _, name := range candidates {
-		if !taken(name) {
-			return name
-		}
-	}
-	for n := 2; ; n++ {
-		if name := fmt.Sprintf("%s_%d", candidates[0], n); !taken(name) {
-			return name
-		}
-	}
-}
-
 // claim takes a name of one kind, "var." or "local.", in all of the modules at once.
 func (l *layout) claim(kind string, dirs []string, candidates ...string) string {
-	name := firstFree(func(name string) bool {
+	name := spell.FreeName(func(name string) bool {
 		return kind == "var." && slices.Contains(reserved, name) || slices.ContainsFunc(dirs, func(dir string) bool {
 			return l.taken(dir)[kind+name]
 		})

@@ -151,9 +151,9 @@ func (p *passing) addLeaf(way selection, value cty.Value, sensitive bool) string
 	qualified := labelOf(p.options.dir(p.consumer.other())) + "_" + name
 	if c.Output == "" {
 		isTaken := func(name string) bool { return p.isOutput(name) || p.isVariable(name) }
-		c.Output, c.Added = freeName(isTaken, name, qualified), true
+		c.Output, c.Added = spell.FreeName(isTaken, name, qualified), true
 	}
-	c.Variable = freeName(p.isVariable, c.Output, qualified)
+	c.Variable = spell.FreeName(p.isVariable, c.Output, qualified)
 	p.crossings = append(p.crossings, c)
 	return c.Variable
 }

@@ -51,7 +51,7 @@ func (w *writer) joinHalves() error {
 		return nil
 	}
 	consumer, producer := w.half(w.consumer), w.half(w.consumer.other())
-	label := freeName(func(label string) bool { return hasLabel(consumer, label) }, labelOf(producer.Dir))
+	label := spell.FreeName(func(label string) bool { return hasLabel(consumer, label) }, labelOf(producer.Dir))
 	file := emit.Unit(w.draft, consumer)
 	file.DependOn(emit.Dependency{Label: label, Dir: producer.Dir, OrderOnly: len(w.crossings) == 0})
 	changes := &w.changes[w.consumer]

@@ -10,6 +10,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/base/diag"
 	"github.com/tfrewire/tfrewire/internal/files/tree"
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
+	"github.com/tfrewire/tfrewire/internal/hcl/spell"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/doubt"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
@@ -50,7 +51,7 @@ func (v *Division) chooseModules() error {
 			return isHalf || dir == v.modules[into] || isOccupied(v.graph, dir)
 		}
 		name := path.Base(v.options.dir(s))
-		v.modules[s] = freeName(isTaken, parent+name, parent+whole+"-"+name)
+		v.modules[s] = spell.FreeName(isTaken, parent+name, parent+whole+"-"+name)
 	}
 	return nil
 }

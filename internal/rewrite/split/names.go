@@ -1,7 +1,6 @@
 package split
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -36,20 +35,6 @@ func joinWords(parts []string, plural bool) string {
 		return "value_" + name
 	}
 	return name
-}
-
-// freeName gives the first of the names that is not taken, or else numbers the last.
-func freeName(taken func(string) bool, names ...string) string {
-	for _, name := range names {
-		if !taken(name) {
-			return name
-		}
-	}
-	for n := 2; ; n++ {
-		if name := fmt.Sprintf("%s_%d", names[len(names)-1], n); !taken(name) {
-			return name
-		}
-	}
 }
 
 // labelOf gives the label of a dependency block on the unit in dir.

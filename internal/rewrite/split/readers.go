@@ -209,7 +209,7 @@ func (w *writer) freeLabel(r *reading, s side) string {
 	if name == labelOf(w.options.dir(s.other())) {
 		name = joinWords([]string{w.options.dir(s)}, false)
 	}
-	return freeName(isTaken, name, r.label+"_"+name)
+	return spell.FreeName(isTaken, name, r.label+"_"+name)
 }
 
 // twinLabel gives the label of a block that an earlier split has put beside this one for a half, or "".

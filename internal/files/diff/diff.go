@@ -93,8 +93,12 @@ func (f File) hunks() (string, error) {
 	if bytes.Equal(f.Old.Data, f.New.Data) {
 		return "", nil
 	}
+	if f.isBinary() {
+		return f.literal(), nil
+	}
 	before, after := string(f.Old.Data), string(f.New.Data)
 	edits := udiff.Lines(before, after)
+	slide(before, edits)
 	text, err := udiff.ToUnified(label("a/", f.Old.Path), label("b/", f.New.Path), before, edits, contextLines)
 	if err != nil {
 		return "", fmt.Errorf("comparing the versions of %s: %w", f.path(), err)

@@ -71,3 +71,47 @@ func TestGitAppliesManyHunks(t *testing.T) {
 		t.Error("the patch gives another tree")
 	}
 }
+
+func TestAWholeBlockIsShownAsAddedOrRemoved(t *testing.T) {
+	const top, block, bottom = "terraform {\n  a = 1\n}\n\n", "dependency \"vpc\" {\n  b = 2\n}\n\n", "inputs = {\n  c = 3\n}\n"
+	short, long := file("a", "# Old.\n"+top+bottom), file("a", "# New.\n"+top+block+bottom)
+	for sign, change := range map[string]diff.File{"+": {Old: short, New: long}, "-": {Old: long, New: short}} {
+		got, err := diff.Unified([]diff.File{change}, "")
+		want := " }\n \n"
+		for line := range strings.Lines(block) {
+			want += sign + line
+		}
+		if err != nil || !strings.Contains(got, want+" inputs") {
+			t.Errorf("got\n%s\nwhich lacks\n%s\n%v", got, want, err)
+		}
+	}
+}
+
+func TestGitAppliesBinaryFilesFromAPatchOfPlainText(t *testing.T) {
+	fixture.Isolate()
+	before := fixture.Files{"edited": "\x00old\xff", "removed": "\x00", "moved": "text\n"}
+	after := fixture.Files{"edited": "\x00new\xfe", "renamed": "\x00"}
+	files := []diff.File{
+		{Old: file("edited", before["edited"]), New: file("edited", after["edited"])},
+		{Old: file("removed", before["removed"])},
+		{Old: file("moved", before["moved"]), New: file("renamed", after["renamed"])},
+	}
+	// The lengths end a line, and a group of four bytes, at every place.
+	random := rand.NewChaCha8([32]byte{})
+	for length := range 120 {
+		name, data := fmt.Sprint("new", length), make([]byte, length)
+		_, _ = random.Read(data)
+		after[name] = "\x00" + string(data)
+		files = append(files, diff.File{New: file(name, after[name])})
+	}
+	patch, err := diff.Unified(files, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if strings.ContainsFunc(patch, func(r rune) bool { return r != '\n' && (r < ' ' || r > '~') }) {
+		t.Error("the patch is not plain text")
+	}
+	if fixture.New(t, before).Patched("HEAD", patch) != fixture.New(t, after).Git("rev-parse", "HEAD^{tree}") {
+		t.Error("the patch gives another tree")
+	}
+}

@@ -15,3 +15,10 @@ func TestColour(t *testing.T) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
+
+func TestBinaryContentIsLeftOut(t *testing.T) {
+	got := report.Diff("diff --git a/x b/x\nGIT binary patch\nliteral 1\nIcmZPo000310RR91\n\ndiff --git a/y b/y\n", term.Palette{})
+	if want := "diff --git a/x b/x\nBinary content is not shown.\ndiff --git a/y b/y\n"; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}

@@ -49,12 +49,22 @@ func runsToo(u *Unit, all []*Unit) bool {
 		return !strings.Contains("/"+u.Dir, "/_")
 	}
 	// A root config is run only where it has code that is its own, and not there for the units below.
-	hasOwnCode := u.Source.Text == "" && len(u.Module.Resources())+len(u.Module.Calls) > 0
-	return hasOwnCode && !slices.ContainsFunc(u.Includers, func(other *Unit) bool {
+	return u.Source.Text == "" && hasWork(u.Module) && !slices.ContainsFunc(u.Includers, func(other *Unit) bool {
 		return other.Inspected() && slices.ContainsFunc(other.Module.Files, func(file *module.File) bool {
 			return path.Dir(file.Path) == u.Dir && path.Base(file.Path) != path.Base(u.Own.File.Path)
 		})
 	})
+}
+
+// hasWork reports whether running a module would do anything. Lookups do not count: a root config often generates
+// them for the units below it, and it must not stop being a unit when they are converted.
+func hasWork(m *module.Module) bool {
+	for _, output := range m.Outputs() {
+		if output.Decls[0].File.Origin != module.Generated {
+			return true
+		}
+	}
+	return len(m.Resources())-len(m.Lookups)+len(m.Calls) > 0
 }
 
 // templatesRead lists the included configs whose states some lookup reads, which proves that they are run.

@@ -210,7 +210,8 @@ func (g *Graph) addOtherRoots() {
 			continue
 		}
 		u := &Unit{Unit: g.UnitLoader(dir).Plain(dir), Role: Caller}
-		if _, ok := g.Modules[dir].Backend(); ok || g.Tree.Stat(path.Join(dir, backend.LocalFile)) == tree.File {
+		_, hasBackend := g.Modules[dir].Backend()
+		if hasBackend && !g.Modules[dir].IsLeftover() || g.Tree.Stat(path.Join(dir, backend.LocalFile)) == tree.File {
 			u.Role = Plain
 		}
 		g.start(u, dir, nil)

@@ -80,7 +80,7 @@ func find(g *graph.Graph, options Options) directories {
 	linked := linkedByState(g)
 	for _, dir := range slices.Sorted(maps.Keys(g.Modules)) {
 		m := g.Modules[dir]
-		if run[dir] || source.Mounted(dir) || tree.Outside(dir) || len(m.Files) == 0 {
+		if run[dir] || source.Mounted(dir) || tree.Outside(dir) || len(m.Files) == 0 || m.IsLeftover() {
 			continue
 		}
 		_, declared := m.Backend()

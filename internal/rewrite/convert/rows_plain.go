@@ -49,6 +49,10 @@ func (x *index) noUnitProblem(m *member) (problem *graph.Problem, accepted bool)
 	if problem := exampleProblem(m); problem != nil {
 		return problem, true
 	}
+	if m.module.IsLeftover() {
+		return graph.Problemf(NoUnit, nowhere+"Terragrunt generated all the code in %s when it was run there. "+
+			"Delete those files.", m.module.Dir), false
+	}
 	var mayBeRoot string
 	for _, dir := range x.graph.Above(m.module.Dir) {
 		for _, u := range x.runners[dir] {

@@ -92,7 +92,7 @@ func (g *Graph) EvaluateAll(plain []roots.Root) []*Unit {
 }
 
 func (g *Graph) evaluateUnexplained(dir string) *Unit {
-	u := &Unit{Unit: g.UnitLoader(dir).Plain(dir), Role: Plain, Module: g.Loader.Load(dir)}
+	u := &Unit{Unit: g.UnitLoader(dir).Plain(dir), Role: Plain, Module: g.Loader.Load(dir), State: &State{}}
 	workspace := eval.Unknown(eval.Origin{Kind: eval.EnvVariable, Name: "TF_WORKSPACE"})
 	run := &module.Run{Loader: g.Loader, Dir: dir, Abstract: true, Workspace: workspace.AsString()}
 	u.Root = run.Root(u.Module)

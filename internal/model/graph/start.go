@@ -59,9 +59,9 @@ func (g *Graph) start(u *Unit, dir string, same *Unit) {
 	_, declared := code.Backend()
 	u.configOnly = !declared && len(u.Arguments("init")) == 0
 	if u.configOnly && same != nil && same.configOnly {
-		u.Backend, u.Location = same.Backend, same.Location
+		u.State = same.State
 	} else {
-		u.Backend = backendOf(u, root)
+		u.State = &State{Backend: backendOf(u, root)}
 		u.Location, _ = backend.Locate(g.Tree, u.Backend)
 	}
 	inCache := u.Source.Text != "" && !declared && u.RemoteState == nil

@@ -40,8 +40,7 @@ type Unit struct {
 	Root   *module.Instance
 	Vars   unit.Vars
 
-	Backend  backend.Config
-	Location backend.Location
+	*State
 	// Stateless marks a unit with no state that a lookup could name: it has no code, or its state is in
 	// .terragrunt-cache.
 	Stateless bool
@@ -57,6 +56,12 @@ type Unit struct {
 	configOnly bool
 }
 
+// State says where a root's state is. A reload hands it on while the root's configuration stays the same.
+type State struct {
+	Backend  backend.Config
+	Location backend.Location
+}
+
 // Cut is a call that loops or passes a limit.
 type Cut struct {
 	Call *module.Call
@@ -65,7 +70,7 @@ type Cut struct {
 
 // SharesSettings reports whether a reload handed u the very variables and backend of an earlier version of it.
 func (u *Unit) SharesSettings(earlier *Unit) bool {
-	return u.Own != nil && u.Own == earlier.Own && len(earlier.Vars.Files) == 0 && u.configOnly && earlier.configOnly
+	return u.Own != nil && u.Own == earlier.Own && len(earlier.Vars.Files) == 0 && u.State == earlier.State
 }
 
 // Inspected reports whether the unit's module could be read.

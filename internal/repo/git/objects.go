@@ -60,11 +60,12 @@ func (r Repository) list(ctx context.Context, commit string) (Listing, error) {
 		if err != nil {
 			return nil, err
 		}
+		// The names are copied, or they would keep all of git's output in memory.
 		dir, base := SplitPath(name)
 		if files[dir] == nil {
-			files[dir] = map[string]Entry{}
+			files[strings.Clone(dir)] = map[string]Entry{}
 		}
-		files[dir][base] = Entry{mode, plumbing.NewHash(about[strings.LastIndexByte(about, ' ')+1:])}
+		files[dir][strings.Clone(base)] = Entry{mode, plumbing.NewHash(about[strings.LastIndexByte(about, ' ')+1:])}
 	}
 	return files, nil
 }

@@ -128,15 +128,14 @@ func attempt(g *graph.Graph, options Options) (*Result, error) {
 		}
 	}
 	selected := laidOut.selected()
-	rows, calls := laidOut.verdicts.Rows(), selected.remoteCalls()
+	// All that is needed later is taken now, so that the selection's memory is free once the units are written.
+	rows, calls, converted := laidOut.verdicts.Rows(), selected.remoteCalls(), selected.bridgedDirs()
 	if err := steps.bridge(selected); err != nil {
 		return nil, err
 	}
 	if err := steps.threadAndWire(selected, calls); err != nil {
 		return nil, err
 	}
-	// Nothing below refers to the selection, so its memory is free for the steps that follow.
-	warnings, converted := selected.warnings(), selected.bridgedDirs()
 
 	wired, err := steps.giveExamplesValues(newIndex(steps.draft.Graph(), options))
 	if err != nil {
@@ -174,7 +173,7 @@ func attempt(g *graph.Graph, options Options) (*Result, error) {
 	return &Result{
 		Plan:        steps.draft.Plan(),
 		Rows:        rows,
-		Diagnostics: append(steps.notes, warnings...).Sorted(),
+		Diagnostics: steps.notes.Sorted(),
 		Totals:      steps.totals,
 		RemoteCalls: calls,
 		After:       steps.draft.Graph(),

@@ -79,6 +79,7 @@ func (s *steps) wire(selected *selection, code compare.Code) error {
 	if err := selected.writeUnits(s.draft); err != nil {
 		return failed("%v", err)
 	}
+	s.notes = append(s.notes, selected.warnings()...)
 	s.totals.Units = len(selected.wirings)
 	for _, r := range selected.index.reaches {
 		if selected.verdicts.convertsNow(r) {

@@ -58,7 +58,7 @@ func (u *Unit) pathsLookedAt() []string {
 //	}
 func (u *Unit) madeEveryTreeCall() bool {
 	for _, config := range u.Configs() {
-		for _, call := range u.loader.treeCallsIn(config.File) {
+		for _, call := range config.treeCalls() {
 			made := func(read Read) bool { return read.In == config && read.Call == call }
 			if !slices.ContainsFunc(u.Reads, made) && !slices.ContainsFunc(u.searches, made) {
 				return false
@@ -73,18 +73,24 @@ var treeFunctions = []string{
 	"find_in_parent_folders", "read_terragrunt_config", "read_tfvars_file", "sops_decrypt_file",
 }
 
-// treeCallsIn lists a file's calls of the functions that look at the tree.
-func (l *Loader) treeCallsIn(file *syntax.File) []*hclsyntax.FunctionCallExpr {
-	return l.treeCalls.Get(file, func() []*hclsyntax.FunctionCallExpr {
-		var calls []*hclsyntax.FunctionCallExpr
-		syntax.Visit(file.Body(), func(node hclsyntax.Node) {
-			call, ok := node.(*hclsyntax.FunctionCallExpr)
-			if ok && (eval.ReadsFile(call.Name) || slices.Contains(treeFunctions, call.Name)) {
-				calls = append(calls, call)
-			}
-		})
-		return calls
+// treeCalls lists the file's calls of the functions that look at the tree.
+func (c *Config) treeCalls() []*hclsyntax.FunctionCallExpr {
+	if c == c.unit.Own {
+		// No other unit will ask.
+		return treeCallsIn(c.File)
+	}
+	return c.unit.loader.treeCalls.Get(c.File, func() []*hclsyntax.FunctionCallExpr { return treeCallsIn(c.File) })
+}
+
+func treeCallsIn(file *syntax.File) []*hclsyntax.FunctionCallExpr {
+	var calls []*hclsyntax.FunctionCallExpr
+	syntax.Visit(file.Body(), func(node hclsyntax.Node) {
+		call, ok := node.(*hclsyntax.FunctionCallExpr)
+		if ok && (eval.ReadsFile(call.Name) || slices.Contains(treeFunctions, call.Name)) {
+			calls = append(calls, call)
+		}
 	})
+	return calls
 }
 
 func (u *Unit) noteLooked(name string) { u.looked = append(u.looked, name) }

@@ -11,6 +11,7 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
+	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
@@ -95,15 +96,18 @@ func (r *root) declarations() {
 		old := r.was.Module.Variables()[name]
 		_, wasSet := r.was.Vars.Set[name]
 		_, isSet := r.now.Vars.Set[name]
-		wasRequired := old != nil && old.Attr("default") == nil
 		switch {
 		case old == nil && wasSet && !r.resupplied(name):
 			// A root's input that no module used silently fills a new variable of its name.
 			r.differ(OfVariable, "whether it sets var."+name+", since it has an input of that name", hcl.Range{})
-		case !isSet && !wasRequired && variables[name].Attr("default") == nil:
+		case !isSet && isRequired(variables[name]) && !isRequired(old):
 			r.differ(OfValidity, "var."+name+" to be required, which it does not set", hcl.Range{})
 		}
 	}
+}
+
+func isRequired(variable *module.Item) bool {
+	return variable != nil && variable.Attr("default") == nil
 }
 
 // inputRange finds where an input is set, or else the inputs of the strongest file that gives it.

@@ -25,7 +25,7 @@ func (c *checker) inputs(units []*graph.Unit) {
 			continue
 		}
 		for _, name := range slices.Sorted(maps.Keys(u.Module.Variables())) {
-			if _, set := u.Vars.Set[name]; !set && u.Module.Variables()[name].Attr("default") == nil {
+			if _, set := u.Vars.Set[name]; !set && u.Module.Variables()[name].Required() {
 				c.missingInput(u, u.Module.Variables()[name], peers[u.ModuleDir()])
 			}
 		}

@@ -40,7 +40,7 @@ func runsToo(u *Unit, all []*Unit) bool {
 		return true
 	}
 	for name, variable := range u.Module.Variables() {
-		if _, set := u.Vars.Set[name]; !set && variable.Attr("default") == nil {
+		if _, set := u.Vars.Set[name]; !set && variable.Required() {
 			return false
 		}
 	}

@@ -91,7 +91,7 @@ func (m *Module) CallFaults(loader *Loader) []Fault {
 		}
 		variables := loader.Load(call.Dir).Variables()
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
-			if variables[name].Attr("default") == nil && call.Attr(name) == nil {
+			if variables[name].Required() && call.Attr(name) == nil {
 				what := fmt.Sprintf("module.%s lacks the required argument %s", call.Name, name)
 				faults = append(faults, Fault{What: what, Where: call.Range(), Missing: true})
 			}

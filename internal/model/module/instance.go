@@ -93,7 +93,7 @@ func (in *Instance) Var(name string) (cty.Value, error) {
 		if given && (!value.IsNull() || !in.Eval(variable.Expr("nullable"), Each{}).RawEquals(cty.False)) {
 			return conform(variable, value)
 		}
-		if variable.Attr("default") == nil {
+		if variable.Required() {
 			return in.unknown(eval.Variable, name)
 		}
 		return conform(variable, in.Eval(variable.Expr("default"), Each{}))

@@ -96,6 +96,9 @@ func (i *Item) Range() hcl.Range { return i.Decls[0].Block.TypeRange }
 // Repeated reports whether the item has count or for_each.
 func (i *Item) Repeated() bool { return i.Attr("count") != nil || i.Attr("for_each") != nil }
 
+// Required reports whether a variable has no default. It is false for nil.
+func (i *Item) Required() bool { return i != nil && i.Attr("default") == nil }
+
 // Sensitive reports whether a variable or an output is, or may be, marked sensitive.
 func (i *Item) Sensitive() bool {
 	return i.Attr("sensitive") != nil && i.Source("sensitive") != "false"

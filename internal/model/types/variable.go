@@ -49,7 +49,7 @@ func (f *frame) declared(name string, declared cty.Type, given Shape) Shape {
 }
 
 func (f *frame) byDefault(variable *module.Item) Shape {
-	if variable.Attr("default") == nil {
+	if variable.Required() {
 		return Shape{kind: never}
 	}
 	return scope{frame: f}.infer(variable.Expr("default"))

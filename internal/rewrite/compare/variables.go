@@ -11,7 +11,6 @@ import (
 	"github.com/tfrewire/tfrewire/internal/hcl/eval"
 	"github.com/tfrewire/tfrewire/internal/hcl/syntax"
 	"github.com/tfrewire/tfrewire/internal/model/graph"
-	"github.com/tfrewire/tfrewire/internal/model/module"
 	"github.com/tfrewire/tfrewire/internal/model/pins"
 	"github.com/tfrewire/tfrewire/internal/model/unit"
 )
@@ -100,14 +99,10 @@ func (r *root) declarations() {
 		case old == nil && wasSet && !r.resupplied(name):
 			// A root's input that no module used silently fills a new variable of its name.
 			r.differ(OfVariable, "whether it sets var."+name+", since it has an input of that name", hcl.Range{})
-		case !isSet && isRequired(variables[name]) && !isRequired(old):
+		case !isSet && variables[name].Required() && !old.Required():
 			r.differ(OfValidity, "var."+name+" to be required, which it does not set", hcl.Range{})
 		}
 	}
-}
-
-func isRequired(variable *module.Item) bool {
-	return variable != nil && variable.Attr("default") == nil
 }
 
 // inputRange finds where an input is set, or else the inputs of the strongest file that gives it.

@@ -245,7 +245,7 @@ func lacksValue(r *graph.Reach, name string) bool {
 	name = variableBehind(r, name)
 	_, set := r.Unit.Vars.Set[name]
 	declared := r.Unit.Module.Variables()[name]
-	return !set && declared != nil && declared.Attr("default") == nil
+	return !set && declared.Required()
 }
 
 // adopt makes a variable a slot of a former block. output is what it holds if no unit shows that, or "".

@@ -170,11 +170,11 @@ func (e *example) lookupWith(stem, body string, call *module.Call) *exampleLooku
 	if i := slices.IndexFunc(e.lookups, func(l *exampleLookup) bool { return l.body == body }); i >= 0 {
 		return e.lookups[i]
 	}
-	added := &exampleLookup{name: stem, body: body, call: call}
-	hasTheName := func(l *exampleLookup) bool { return l.name == added.name }
-	for n := 2; e.root.Module.Lookup(added.name) != nil || slices.ContainsFunc(e.lookups, hasTheName); n++ {
-		added.name = fmt.Sprintf("%s_%d", stem, n)
+	isTaken := func(name string) bool {
+		hasTheName := func(l *exampleLookup) bool { return l.name == name }
+		return e.root.Module.Lookup(name) != nil || slices.ContainsFunc(e.lookups, hasTheName)
 	}
+	added := &exampleLookup{name: spell.FreeName(isTaken, stem), body: body, call: call}
 	e.lookups = append(e.lookups, added)
 	return added
 }

@@ -129,7 +129,7 @@ func attempt(g *graph.Graph, options Options) (*Result, error) {
 	}
 	selected := laidOut.selected()
 	// All that is needed later is taken now, so that the selection's memory is free once the units are written.
-	rows, calls, converted := laidOut.verdicts.Rows(), selected.remoteCalls(), selected.bridgedDirs()
+	rows, calls, converted := laidOut.verdicts.Rows(), selected.remoteCalls(), dirsOf(selected.newVariables(true))
 	if err := steps.bridge(selected); err != nil {
 		return nil, err
 	}

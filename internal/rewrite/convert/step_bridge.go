@@ -93,8 +93,8 @@ func (s *site) locals(slots []*slot) string {
 func (s *selection) declare(d *draft.Draft, variables []*variable) {
 	slices.SortStableFunc(variables, func(a, b *variable) int { return cmp.Compare(a.name, b.name) })
 	// likeOurs reads every unit that runs a module, and remembers its answers. So they are worked out side by side.
-	parallel.Each(variables, func(v *variable) {
-		for _, m := range s.index.modules.Variants(v.dir) {
+	parallel.Each(dirsOf(variables), func(dir string) {
+		for _, m := range s.index.modules.Variants(dir) {
 			for name := range m.Variables() {
 				s.index.likeOurs(m, name)
 			}

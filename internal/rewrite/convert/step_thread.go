@@ -95,11 +95,12 @@ func (s *selection) threadedDirs() map[string]bool {
 	return dirs
 }
 
-// bridgedDirs lists the modules that gain the variables of a bridge.
-func (s *selection) bridgedDirs() []string {
+// dirsOf lists the modules that some variables are in, in order.
+func dirsOf(variables []*variable) []string {
 	var dirs []string
-	for _, v := range s.newVariables(true) {
+	for _, v := range variables {
 		dirs = append(dirs, v.dir)
 	}
+	slices.Sort(dirs)
 	return slices.Compact(dirs)
 }

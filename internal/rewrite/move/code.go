@@ -42,7 +42,7 @@ func repairCall(m *mapping, d *draft.Draft, dir string, decl module.Decl) {
 	if files.Join(from, text) == target {
 		return
 	}
-	way := tree.Rel(files.Abs(from), files.Abs(target))
+	way := files.Rel(from, target)
 	switch {
 	case tree.IsAbs(text):
 		way = files.Abs(target)

@@ -88,7 +88,7 @@ func newTarget(m *mapping, link string) string {
 	case tree.IsAbs(written):
 		return files.Abs(target)
 	}
-	return tree.Rel(files.Abs(from), files.Abs(target))
+	return files.Rel(from, target)
 }
 
 // stage has a draft rename, copy and relink what lies in the directories that move.

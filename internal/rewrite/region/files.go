@@ -86,7 +86,7 @@ func (o *originals) stageFile(d *draft.Draft, name string, edits []edit.Edit) er
 	if files.Lstat(name) == tree.Link {
 		target := files.Join(path.Dir(name), files.Readlink(name))
 		if !tree.IsAbs(files.Readlink(name)) || o.layout.holds(target) {
-			d.Link(twin, tree.Rel(files.Abs(path.Dir(twin)), files.Abs(o.layout.twin(target))))
+			d.Link(twin, files.Rel(path.Dir(twin), o.layout.twin(target)))
 		}
 		return nil
 	}

@@ -204,10 +204,7 @@ func (s *survey) freeLocal(fileName string) string {
 		})
 	})
 	if isHandedOn || file.Local(name) != nil {
-		name = "unit_region"
-	}
-	for n := 2; file.Local(name) != nil; n++ {
-		name = fmt.Sprintf("unit_region_%d", n)
+		return spell.FreeName(func(other string) bool { return file.Local(other) != nil }, "unit_region")
 	}
 	return name
 }

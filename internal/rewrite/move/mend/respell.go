@@ -72,7 +72,7 @@ func (p Path) between(files *tree.Tree, before, old, after string) (string, bool
 // wayFrom spells the way from a directory to the new place.
 func (p Path) wayFrom(files *tree.Tree, dir string) string {
 	s := p.site
-	relative := func(name string) string { return tree.Rel(files.Abs(dir), files.Abs(name)) }
+	relative := func(name string) string { return files.Rel(dir, name) }
 	way := relative(p.New)
 	// Terragrunt copies what stands before the double slash, which must still hold all that it held.
 	if copied, _, split := strings.Cut(s.text, "//"); split && s.wants == aModule {

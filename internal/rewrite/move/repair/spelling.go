@@ -67,7 +67,7 @@ func (c speller) spell(was string, now spelling) (string, bool) {
 
 // way leads from a directory to the target of was, with the double slash and the last slash that like has.
 func (c speller) way(from string, to paths.Target, was, like string) string {
-	rel := func(dir, name string) string { return tree.Rel(c.move.Before.Abs(dir), c.move.Before.Abs(name)) }
+	rel := c.move.Before.Rel
 	way := rel(from, to.Now)
 	// In source = "../modules//app", Terragrunt copies all of modules.
 	if copied, changes := c.Recopied(strings.TrimPrefix(was, "file://")); changes {

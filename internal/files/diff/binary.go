@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -17,6 +18,10 @@ const BinaryMarker = "GIT binary patch"
 // isBinary reports whether either side has a NUL, as an archive does. As lines of a hunk, such content would be
 // unreadable, and JSON could not carry it.
 func (f File) isBinary() bool {
+	// JSON would garble a copy of a file in Latin-1 too, and no line of context would make git refuse the result.
+	if f.Old.Path == "" && !utf8.Valid(f.New.Data) {
+		return true
+	}
 	return bytes.IndexByte(f.Old.Data, 0) >= 0 || bytes.IndexByte(f.New.Data, 0) >= 0
 }
 

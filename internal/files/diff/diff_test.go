@@ -90,9 +90,10 @@ func TestAWholeBlockIsShownAsAddedOrRemoved(t *testing.T) {
 func TestGitAppliesBinaryFilesFromAPatchOfPlainText(t *testing.T) {
 	fixture.Isolate()
 	before := fixture.Files{"edited": "\x00old\xff", "removed": "\x00", "moved": "text\n"}
-	after := fixture.Files{"edited": "\x00new\xfe", "renamed": "\x00"}
+	after := fixture.Files{"edited": "\x00new\xfe", "renamed": "\x00", "latin": "caf\xe9\n"}
 	files := []diff.File{
 		{Old: file("edited", before["edited"]), New: file("edited", after["edited"])},
+		{New: file("latin", after["latin"])},
 		{Old: file("removed", before["removed"])},
 		{Old: file("moved", before["moved"]), New: file("renamed", after["renamed"])},
 	}
@@ -113,5 +114,13 @@ func TestGitAppliesBinaryFilesFromAPatchOfPlainText(t *testing.T) {
 	}
 	if fixture.New(t, before).Patched("HEAD", patch) != fixture.New(t, after).Git("rev-parse", "HEAD^{tree}") {
 		t.Error("the patch gives another tree")
+	}
+}
+
+func TestALastBlockIsShownWholeWithWindowsLineEnds(t *testing.T) {
+	const top, block = "a {\r\n  x = 1\r\n}\r\n", "\r\nb {\r\n  y = 2\r\n}\r\n"
+	got, err := diff.Unified([]diff.File{{Old: file("a", "# Old.\r\n"+top), New: file("a", "# New.\r\n"+top+block)}}, "")
+	if want := " }\r\n+\r\n+b {\r\n+  y = 2\r\n+}\r\n"; err != nil || !strings.HasSuffix(got, want) {
+		t.Errorf("got %q, which does not end in %q: %v", got, want, err)
 	}
 }
